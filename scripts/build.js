@@ -1,0 +1,62 @@
+// Builds dist/: the bundle, the launcher that loads it, and what oclif and plugin authors need.
+import {createHash} from 'node:crypto'
+import {copyFileSync, mkdirSync, renameSync, writeFileSync} from 'node:fs'
+
+import {build} from 'esbuild'
+
+import {licenceNotices} from './licences.js'
+import {startUpPatches} from './start-up-patches.js'
+
+const common = {
+  bundle: true,
+  format: 'cjs',
+  legalComments: 'none',
+  minify: !process.env.MCPCLI_READABLE_BUILD,
+  platform: 'node',
+  target: 'node20.19',
+  write: false,
+}
+
+function write(name, text) {
+  // A command that is running, in a test for example, must never see half a file.
+  writeFileSync(`dist/.${name}`, text)
+  renameSync(`dist/.${name}`, `dist/${name}`)
+}
+
+const {metafile, outputFiles} = await build({
+  ...common,
+  banner: {
+    js: '(function(require,__filename,nativeImport,loadedModules){"use strict";var module={exports:{}},exports=module.exports,__dirname=require("node:path").dirname(__filename),bundleUrl=require("node:url").pathToFileURL(__filename).href;',
+  },
+  define: {'import.meta.url': 'bundleUrl'},
+  entryPoints: ['src/main.ts'],
+  external: ['typescript', 'ts-node', 'tsx'],
+  footer: {js: 'return module.exports})'},
+  inject: ['scripts/light-headers.js'],
+  mainFields: ['module', 'main'],
+  metafile: true,
+  plugins: [startUpPatches],
+  supported: {'dynamic-import': false},
+})
+// The launcher reads it as Latin-1, the fastest way, and esbuild leaves regular expressions unescaped.
+const bundle = outputFiles[0].text.replace(
+  /[\u0080-\uffff]/g,
+  (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+)
+const id = createHash('sha256').update(bundle).digest('hex').slice(0, 12)
+const launcher = await build({
+  ...common,
+  define: {MCPCLI_BUILD: JSON.stringify(id)},
+  entryPoints: ['src/launcher/launch.ts'],
+})
+
+mkdirSync('dist', {recursive: true})
+write('bundle.js', bundle)
+write('launcher.cjs', launcher.outputFiles[0].text)
+write(
+  'commands.js',
+  "import launcher from './launcher.cjs'\nexport default await launcher.loadBundle('help').bundle.loadCommands()\n",
+)
+write('index.js', 'export {}\n')
+write('THIRD-PARTY-LICENSES.txt', licenceNotices(Object.keys(metafile.inputs)))
+copyFileSync('src/index.ts', 'dist/index.d.ts')
