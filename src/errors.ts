@@ -1,0 +1,103 @@
+// The one error type. Codes are stable; messages are not.
+
+/** Every error code, with the exit status that it leads to. */
+export const EXIT_STATUS = {
+  USAGE: 2,
+  BAD_INPUT: 2,
+  CONFIG: 1,
+  UNKNOWN_SERVER: 1,
+  UNTRUSTED: 1,
+  UNKNOWN_TRANSPORT: 1,
+  PLUGIN: 1,
+  START_FAILED: 1,
+  SERVER_EXITED: 1,
+  CONNECTION_FAILED: 1,
+  CONNECTION_LOST: 1,
+  HTTP_STATUS: 1,
+  SESSION_EXPIRED: 1,
+  AUTH_REQUIRED: 1,
+  AUTH_FAILED: 1,
+  PROTOCOL: 1,
+  RPC_ERROR: 1,
+  TIMEOUT: 1,
+  LIMIT: 1,
+  UNKNOWN_TOOL: 1,
+  UNKNOWN_PROMPT: 1,
+  MISSING_ARGUMENT: 1,
+  MISSPELT_ARGUMENT: 1,
+  INVALID_ARGUMENT: 1,
+  TOOL_ERROR: 1,
+  NO_STRUCTURED_CONTENT: 1,
+  UNANSWERED: 1,
+  NOT_SENT: 1,
+  WRITE_FAILED: 1,
+  INTERNAL: 1,
+  OUTPUT_CLOSED: 0,
+  HUNG_UP: 129,
+  INTERRUPTED: 130,
+  TERMINATED: 143,
+} as const
+
+export type ErrorCode = keyof typeof EXIT_STATUS
+
+export interface ErrorFacts {
+  cause?: unknown
+  /** Text to show under the message, such as the server's last lines on stderr. */
+  details?: string
+  httpStatus?: number
+  /** A tool call went out and no answer came back. */
+  mayHaveRun?: boolean
+  rpcCode?: number
+  /** The request provably never reached the server's handler. */
+  unsent?: boolean
+}
+
+export class CliError extends Error {
+  override readonly name = 'CliError'
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly hint: string,
+    readonly facts: ErrorFacts = {},
+  ) {
+    super(message, {cause: facts.cause})
+  }
+
+  with(facts: ErrorFacts): CliError {
+    return new CliError(this.code, this.message, this.hint, {...this.facts, ...facts})
+  }
+}
+
+export function usageError(message: string, hint: string): CliError {
+  return new CliError('USAGE', message, hint)
+}
+
+/** Finds our error, also when a library has wrapped it as the cause of its own. */
+export function findCliError(error: unknown): CliError | undefined {
+  if (!(error instanceof Error)) return undefined
+  return error instanceof CliError ? error : findCliError(error.cause)
+}
+
+export function toCliError(error: unknown): CliError {
+  const hint = 'This is a fault in mcpcli. Please report it, with the output of the same command under -vv.'
+  return findCliError(error) ?? new CliError('INTERNAL', messageOf(error), hint, {cause: error})
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return codes.includes(codeOf(error) ?? '')
+}
+
+export function codeOf(error: unknown): string | undefined {
+  const code = (error as {code?: unknown} | undefined)?.code
+  return typeof code === 'string' ? code : undefined
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}
+
+/** "no such file or directory" out of "ENOENT: no such file or directory, open 'x'". */
+export function systemReason(error: unknown): string {
+  return /^[A-Z]+: ([^,]+)/.exec(messageOf(error))?.[1] ?? messageOf(error)
+}

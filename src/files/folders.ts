@@ -1,0 +1,29 @@
+// Where mcpcli keeps things.
+import {homedir} from 'node:os'
+import {join} from 'node:path'
+
+import type {Environment} from '../terminal/context.js'
+
+export function homeFolder(env: Environment): string {
+  return env.HOME || env.USERPROFILE || homedir()
+}
+
+export function configHome(env: Environment): string {
+  return env.XDG_CONFIG_HOME || join(homeFolder(env), '.config')
+}
+
+/** What can be deleted at any time. */
+export function cacheFolder(env: Environment): string {
+  return join(env.XDG_CACHE_HOME || join(homeFolder(env), '.cache'), 'mcpcli')
+}
+
+/** Tokens, trust and the shell's history. */
+export function stateFolder(env: Environment): string {
+  return join(env.XDG_STATE_HOME || join(homeFolder(env), '.local', 'state'), 'mcpcli')
+}
+
+/** Installed plugins. This is oclif's `dataDir`. */
+export function dataFolder(env: Environment): string {
+  const base = env.XDG_DATA_HOME || (process.platform === 'win32' && env.LOCALAPPDATA)
+  return env.MCPCLI_DATA_DIR || join(base || join(homeFolder(env), '.local', 'share'), 'mcpcli')
+}

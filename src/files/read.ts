@@ -1,0 +1,59 @@
+// Reads the files that the user names, as text.
+import {statSync} from 'node:fs'
+
+import {getBOMEncoding} from '@exodus/bytes/encoding-lite.js'
+
+import {CliError, findCliError, systemReason} from '../errors.js'
+import {MAX_MESSAGE_BYTES, tooLarge} from '../limits.js'
+import type {Context} from '../terminal/context.js'
+import {abortable} from '../waiting.js'
+
+/** UTF-8, or UTF-16 with a byte order mark. Undefined for anything else. */
+export function decodeText(bytes: Uint8Array): string | undefined {
+  try {
+    const text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', {fatal: true}).decode(bytes)
+    return text.includes('\0') ? undefined : text
+  } catch {
+    return undefined
+  }
+}
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path, {throwIfNoEntry: false})?.isFile() ?? false
+  } catch {
+    return false
+  }
+}
+
+export function inputName(path: string): string {
+  return path === '-' ? 'stdin' : path
+}
+
+/** The bytes of a file, or of stdin for `-`. */
+export async function* readChunks(context: Context, path: string): AsyncGenerator<Buffer> {
+  try {
+    const chunks = context.caller.open(path)[Symbol.asyncIterator]()
+    for (let next; !(next = await abortable(chunks.next(), context.signal)).done;) yield next.value
+  } catch (cause) {
+    const message = `Cannot read ${inputName(path)}: ${systemReason(cause)}.`
+    throw findCliError(cause) ?? new CliError('BAD_INPUT', message, 'Check the path and its permissions.', {cause})
+  }
+}
+
+export async function readText(context: Context, path: string): Promise<string> {
+  const chunks: Buffer[] = []
+  let size = 0
+  for await (const chunk of readChunks(context, path)) {
+    if ((size += chunk.length) > MAX_MESSAGE_BYTES) throw tooLarge(inputName(path))
+    chunks.push(chunk)
+  }
+  const text = decodeText(Buffer.concat(chunks))
+  if (text === undefined) throw notText(path)
+  return text
+}
+
+export function notText(path: string): CliError {
+  const hint = 'Save it as UTF-8. Binary data must be encoded first, with base64 for example.'
+  return new CliError('BAD_INPUT', `${inputName(path)} is not UTF-8 text.`, hint)
+}

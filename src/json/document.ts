@@ -1,0 +1,31 @@
+// JSON files as people save them: with comments and trailing commas.
+import {type ParseError, parse, printParseErrorCode, stripComments} from 'jsonc-parser'
+
+import {parseUserJson, tryUserJson} from './parse.js'
+
+/** Throws a SyntaxError whose message gives the line and the column. */
+export function parseDocument(text: string): unknown {
+  // The strict parser is many times faster, and most files need no more.
+  const strict = tryUserJson(text)
+  if (strict !== undefined) return strict
+
+  const [fault] = faultsIn(text, true)
+  if (fault) {
+    const lines = text.slice(0, fault.offset).split(/\r\n?|\n/)
+    const what = printParseErrorCode(fault.error)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase()
+    throw new SyntaxError(`line ${lines.length}, column ${lines.at(-1)!.length + 1}: ${what}`)
+  }
+
+  // What is left to cut are trailing commas, and the parser names the bracket after each.
+  const bare = stripComments(text, ' ')
+  const commas = new Set(faultsIn(bare, false).map(({offset}) => bare.lastIndexOf(',', offset)))
+  return parseUserJson(bare.replace(/,/g, (comma, offset: number) => (commas.has(offset) ? ' ' : comma)))
+}
+
+function faultsIn(text: string, allowTrailingComma: boolean): ParseError[] {
+  const faults: ParseError[] = []
+  parse(text, faults, {allowTrailingComma})
+  return faults
+}

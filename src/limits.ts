@@ -1,0 +1,20 @@
+// Limits on what is read, all far above real use. docs/errors.md lists them.
+import {CliError} from './errors.js'
+
+export const MAX_MESSAGE_BYTES = 256 * 1024 * 1024
+export const MAX_NESTING = 1000
+export const MAX_PAGES = 10_000
+export const MAX_QUESTION_ROUNDS = 100
+export const MAX_REDIRECTS = 10
+
+/** The longest delay that a timer takes; anything above it fires at once. */
+export const FOREVER_MS = 2 ** 31 - 1
+
+export function tooLarge(what: string): CliError {
+  const hint = 'Ask for less at a time, or pass the data by a path or a link.'
+  return new CliError('LIMIT', `${what} is larger than the limit of 256 MiB.`, hint)
+}
+
+export function tooDeep(): CliError {
+  return new CliError('LIMIT', `JSON is nested deeper than the limit of ${MAX_NESTING} levels.`, 'Flatten the data.')
+}

@@ -1,0 +1,28 @@
+// Opens a web page for the user.
+import {once} from 'node:events'
+
+import spawn from 'cross-spawn'
+import open from 'open'
+import {split} from 'shlex'
+
+import {messageOf} from '../errors.js'
+import type {Context} from './context.js'
+
+export function isWebUrl(url: string): boolean {
+  return URL.canParse(url) && ['http:', 'https:'].includes(new URL(url).protocol)
+}
+
+/** Honours BROWSER. A browser that does not start is only a warning, since the URL has been shown. */
+export async function openBrowser(url: string, {cwd, env, stderr}: Context): Promise<void> {
+  try {
+    if (!isWebUrl(url)) throw new Error('only http and https URLs are opened')
+    const {href} = new URL(url)
+    const [command, ...args] = split(env.BROWSER ?? '')
+    const words = args.includes('%s') ? args.map((word) => (word === '%s' ? href : word)) : [...args, href]
+    const child = command ? spawn(command, words, {cwd, detached: true, env, stdio: 'ignore'}) : await open(href)
+    child.unref()
+    if (child.pid === undefined) await once(child, 'spawn')
+  } catch (error) {
+    stderr.warn(`No browser was opened: ${messageOf(error)}. Open the URL yourself.`)
+  }
+}

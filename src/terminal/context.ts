@@ -1,0 +1,49 @@
+// All that a command may know of its caller. A process has one; the keep-alive process has one per caller.
+import type {Readable} from 'node:stream'
+
+import {Interrupts} from './interrupts.js'
+import {Notices} from './notices.js'
+import {Output, type Sink} from './output.js'
+import {Prompter} from './prompter.js'
+
+export type Environment = Readonly<Record<string, string | undefined>>
+
+export interface InputStream extends Readable {
+  setRawMode?(isRaw: boolean): unknown
+}
+
+/** The caller's side of things, as the process or a socket supplies it. */
+export interface Caller {
+  cwd: string
+  env: Environment
+  /** Opens a file as the caller sees it: /dev/stdin and /dev/fd/N are its own. */
+  open(path: string): AsyncIterable<Buffer>
+  stderr: Sink
+  /** A function, because opening stdin has a cost and most runs never read it. */
+  stdin(): InputStream
+  stdinIsTerminal(): boolean
+  stdout: Sink
+}
+
+export class Context {
+  readonly cwd: string
+  readonly env: Environment
+  readonly interrupts = new Interrupts()
+  readonly prompter: Prompter
+  readonly stderr: Notices
+  readonly stdout: Output
+
+  constructor(readonly caller: Caller) {
+    const {cwd, env, stderr, stdout} = caller
+    const hasColour = (sink: Sink): boolean => sink.isTerminal && !env.NO_COLOR && env.TERM !== 'dumb'
+    this.cwd = cwd
+    this.env = env
+    this.stderr = new Notices(stderr, hasColour(stderr))
+    this.stdout = new Output(stdout, hasColour(stdout), this.interrupts)
+    this.prompter = new Prompter(caller, this.stderr, this.interrupts)
+  }
+
+  get signal(): AbortSignal {
+    return this.interrupts.signal
+  }
+}

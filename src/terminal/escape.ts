@@ -1,0 +1,31 @@
+// Keeps a server's text from driving the terminal. Colour is the one control sequence that gets through.
+/* eslint-disable no-control-regex */
+
+const CONTROLS = /\x1b\[([\d;]*)m|\r\n|[\x00-\x08\x0b-\x1f\x7f-\x9f]/g
+const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g
+// Bold, dim, italic, underline, their resets and the colours. Not conceal or blink.
+const COLOUR = /^(?:(?:[34]8;5;\d+|[34]8;2;\d+;\d+;\d+|0?[0-4]|2[2-4]|[34][0-79]|9[0-7]|10[0-7]|)(?:;|$))*$/
+const RESET = '\x1b[0m'
+
+// This form is also a JSON escape, so JSON stays valid on a terminal.
+const spell = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+
+export function escapeControls(text: string, keepColour: boolean): string {
+  let isColoured = false
+  const escaped = text.replace(CONTROLS, (match, parameters?: string) => {
+    if (parameters === undefined) return match === '\r\n' ? '\n' : spell(match)
+    if (!keepColour || parameters.length > 64 || !COLOUR.test(parameters)) return ''
+    isColoured = match !== RESET
+    return match
+  })
+  return isColoured ? escaped + RESET : escaped
+}
+
+/** Text for one cell or line of ours, wherever it goes: it cannot add a line, a colour or reorder its neighbours. */
+export function oneLine(text: string): string {
+  return escapeControls(text.replace(/\s+/g, ' ').trim(), false).replace(REORDERING, spell)
+}
+
+export function truncate(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, Math.max(0, length - 1)).toWellFormed()}…`
+}
