@@ -1,0 +1,5 @@
+/** A JSON Pointer, and any further steps, in the form that pairs use: `edits.0.oldText`. */
+export function dottedPath(pointer: string, ...further: string[]): string {
+  const steps = pointer.split('/').slice(1)
+  return [...steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')), ...further].join('.')
+}

@@ -1,0 +1,198 @@
+// What a JSON Schema says about one place in a value, seen through $ref, allOf, anyOf and oneOf.
+// It reads any draft and never fails: what it cannot follow counts as "anything".
+import {asArray, asObject, asString, getOwn, isObject, type JsonObject, jsonTypeOf, stringsIn} from '../json/values.js'
+import {resolveReference} from './references.js'
+
+const JSON_TYPES = new Set(['array', 'boolean', 'integer', 'null', 'number', 'object', 'string'])
+const roots = new WeakMap<JsonObject, Shape>()
+
+export class Shape {
+  /** Each group is one anyOf or oneOf. */
+  readonly #groups: unknown[][] = []
+  /** The schemas that all hold here. */
+  readonly #parts = new Set<JsonObject>()
+  readonly #known = new Map<string, unknown>()
+
+  private constructor(
+    node: unknown,
+    private readonly root: JsonObject,
+    private readonly shapes: Map<unknown, Shape>,
+  ) {
+    const pending = [node]
+    for (const part of pending) {
+      if (!isObject(part) || this.#parts.has(part)) continue
+      this.#parts.add(part)
+      pending.push(resolveReference(part, root), ...asArray(part.allOf))
+      for (const group of [part.anyOf, part.oneOf]) if (asArray(group).length > 0) this.#groups.push(asArray(group))
+    }
+    shapes.set(node, this)
+  }
+
+  static of(schema: unknown): Shape {
+    const root = asObject(schema)
+    if (!roots.has(root)) roots.set(root, new Shape(root, root, new Map()))
+    return roots.get(root)!
+  }
+
+  /** The branches of each anyOf and oneOf. */
+  get alternatives(): Shape[][] {
+    return this.#groups.map((group) => group.map((node) => this.#shapeOf(node)))
+  }
+
+  /** Every value that an enum or const names, here or in a branch. */
+  get choices(): unknown[] {
+    return this.#once('choices', [], () => {
+      const [own] = [...this.#parts].flatMap((part) => ownChoices(part))
+      return own ?? [...new Set(this.#branches.flatMap((branch) => branch.choices))]
+    })
+  }
+
+  get description(): string | undefined {
+    return asString(this.keyword('description'))
+  }
+
+  /** Whether it takes any string, as opposed to none or only listed ones. */
+  get hasFreeString(): boolean {
+    return this.#once('hasFreeString', false, () => {
+      if (this.types?.has('string') === false || [...this.#parts].some((part) => ownChoices(part).length > 0))
+        return false
+      return this.alternatives.every((group) => group.some((branch) => branch.hasFreeString))
+    })
+  }
+
+  /** In the order of their declaration, those of the branches included. */
+  get propertyNames(): string[] {
+    return this.#once('propertyNames', [], () => {
+      const own = [...this.#parts].flatMap((part) => Object.keys(asObject(part.properties)))
+      return [...new Set([...own, ...this.#branches.flatMap((branch) => branch.propertyNames)])]
+    })
+  }
+
+  /** The properties that an object needs, whichever branch it takes. */
+  get required(): string[] {
+    return this.#once('required', [], () => {
+      const own = [...this.#parts].flatMap((part) => stringsIn(part.required))
+      const shared = this.alternatives.flatMap((group) => {
+        const [first = [], ...rest] = group.filter((branch) => branch.allows('object')).map(({required}) => required)
+        return first.filter((name) => rest.every((names) => names.includes(name)))
+      })
+      return [...new Set([...own, ...shared])]
+    })
+  }
+
+  /** Undefined when nothing narrows the type. */
+  get types(): Set<string> | undefined {
+    return this.#once<Set<string> | undefined>('types', new Set(), () => {
+      const ofGroups = this.alternatives.map((group) => unionOf(group.map(({types}) => types)))
+      const limits = [...[...this.#parts].map(ownTypes), ...ofGroups].filter((types) => types !== undefined)
+      return limits.length > 0 ? limits.reduce(intersectionOf) : undefined
+    })
+  }
+
+  allows(type: string): boolean {
+    return this.types?.has(type) ?? true
+  }
+
+  /** Whether the schema names this key, itself or by a pattern. */
+  declares(name: string): boolean {
+    return this.propertyNames.includes(name) || [...this.#parts].some((part) => patternSchemas(part, name).length > 0)
+  }
+
+  item(index: number): Shape {
+    const tupleOf = (part: JsonObject): unknown[] => asArray(part.prefixItems ?? part.items)
+    const rest = (part: JsonObject): unknown => (Array.isArray(part.items) ? part.additionalItems : part.items)
+    const isTuple = [this, ...this.#branches].some((shape) =>
+      [...shape.#parts].some((part) => index < tupleOf(part).length),
+    )
+    return this.#child(
+      `[${isTuple ? index : ''}]`,
+      (part) => [tupleOf(part)[index] ?? rest(part)],
+      (branch) => branch.item(index),
+    )
+  }
+
+  /** The value of an annotation such as `default`, from the nearest schema that has it. */
+  keyword(name: string): unknown {
+    return this.#once<unknown>(`keyword ${name}`, undefined, () => {
+      const own = [...this.#parts].find((part) => part[name] !== undefined)
+      const filled = this.#branches.filter(({types}) => types?.size !== 1 || !types.has('null'))
+      return own ? own[name] : filled.length === 1 ? filled[0]!.keyword(name) : undefined
+    })
+  }
+
+  /** Pass undefined for a key that is not declared. */
+  property(name?: string): Shape {
+    const key = name !== undefined && this.declares(name) ? name : undefined
+    const pick = (part: JsonObject): unknown[] => {
+      const named = key === undefined ? [] : [getOwn(asObject(part.properties), key), ...patternSchemas(part, key)]
+      return named.some((schema) => schema !== undefined) ? named : [part.additionalProperties]
+    }
+    return this.#child(key === undefined ? '*' : `.${key}`, pick, (branch) => branch.property(key))
+  }
+
+  get #branches(): Shape[] {
+    return this.alternatives.flat()
+  }
+
+  #child(step: string, pick: (part: JsonObject) => unknown[], ofBranch: (branch: Shape) => Shape): Shape {
+    return this.#once(`child ${step}`, this.#shapeOf(undefined), () => {
+      const saysSomething = (shape: Shape): boolean => shape.#parts.size > 0
+      const nodeOf = (shape: Shape): unknown => [...shape.#parts][0]
+      const unions = this.alternatives.map((group) => group.map(ofBranch).filter(saysSomething).map(nodeOf))
+      const nodes = [
+        ...[...this.#parts].flatMap(pick).filter(isObject),
+        ...unions.filter(({length}) => length > 0).map((anyOf) => (anyOf.length === 1 ? anyOf[0] : {anyOf})),
+      ]
+      return this.#shapeOf(nodes.length > 1 ? {allOf: nodes} : nodes[0])
+    })
+  }
+
+  /** Computes once. A schema that refers to itself meets `whileComputing` instead of looping. */
+  #once<T>(name: string, whileComputing: T, compute: () => T): T {
+    if (!this.#known.has(name)) this.#known.set(name, whileComputing).set(name, compute())
+    return this.#known.get(name) as T
+  }
+
+  #shapeOf(node: unknown): Shape {
+    return this.shapes.get(node) ?? new Shape(node, this.root, this.shapes)
+  }
+}
+
+function ownChoices(part: JsonObject): unknown[][] {
+  if (part.const !== undefined) return [[part.const]]
+  return Array.isArray(part.enum) ? [part.enum] : []
+}
+
+function ownTypes(part: JsonObject): Set<string> | undefined {
+  const declared = stringsIn([part.type].flat()).filter((type) => JSON_TYPES.has(type))
+  const types = declared.length > 0 ? declared : ownChoices(part).flat().map(jsonTypeOf)
+  return types.length > 0 ? new Set(part.nullable === true ? [...types, 'null'] : types) : undefined
+}
+
+function unionOf(sets: Array<Set<string> | undefined>): Set<string> | undefined {
+  return sets.includes(undefined) ? undefined : new Set(sets.flatMap((set) => [...set!]))
+}
+
+function intersectionOf(first: Set<string>, second: Set<string>): Set<string> {
+  const has = (set: Set<string>, type: string): boolean => set.has(type) || (type === 'integer' && set.has('number'))
+  return new Set([...first, ...second].filter((type) => has(first, type) && has(second, type)))
+}
+
+function patternSchemas(part: JsonObject, name: string): unknown[] {
+  return Object.entries(asObject(part.patternProperties))
+    .filter(([pattern]) => lenientRegExp(pattern)?.test(name))
+    .map(([, schema]) => schema)
+}
+
+/** Undefined for a pattern in a dialect that JavaScript does not read. */
+export function lenientRegExp(pattern: string): RegExp | undefined {
+  // Outside Unicode mode JavaScript would take Python's \A and \Z for letters, and so refuse good values.
+  for (const flags of /\\[AZzpPhQ]|\[:/.test(pattern) ? ['u'] : ['u', '']) {
+    try {
+      return new RegExp(pattern, flags)
+    } catch {
+      continue
+    }
+  }
+  return undefined
+}
