@@ -1,0 +1,194 @@
+// One open server: its transport and protocol client. Several sessions may share it.
+import {setMaxListeners} from 'node:events'
+import {basename} from 'node:path'
+import {pathToFileURL} from 'node:url'
+
+import type {Server} from '../config/server.js'
+import {CliError, findCliError, hasCode, messageOf} from '../errors.js'
+import type {TransportContext, TransportFactory} from '../index.js'
+import {stringifyJson} from '../json/exact.js'
+import {parseJson} from '../json/parse.js'
+import type {JsonObject} from '../json/values.js'
+import type {Environment} from '../terminal/context.js'
+import type {TransportExtension} from '../transports/registry.js'
+import {deferred, settlesWithin, sleep} from '../waiting.js'
+import {Audience} from './audience.js'
+import type {LenientClient} from './lenient-client.js'
+import {Link} from './link.js'
+import {ServerLog} from './server-log.js'
+import type {ToolList} from './tools.js'
+
+export interface Target {
+  /** The caller's environment, which names proxies and the place of tokens. */
+  env: Environment
+  server: Server
+  /** Best first. */
+  transports: TransportExtension[]
+}
+
+export interface Channel {
+  client: LenientClient
+  isModern: boolean
+  link: Link
+  transportName: string
+}
+
+// A server that does not speak Streamable HTTP answers its first POST with one of these.
+const OTHER_TRANSPORT_STATUSES = [400, 404, 405]
+const ROOTS_REQUEST_MS = 300
+const ROOTS_APPLIED_MS = 75
+const CLOSE_MS = 5000
+
+export class Connection {
+  readonly audience = new Audience()
+  /** Why it can no longer be used. */
+  failure?: CliError
+  readonly log = new ServerLog()
+  /** The tool list as it was last fetched. Dropped when the server announces a change. */
+  tools?: ToolList
+  toolChanges = 0
+  #channel?: Promise<Channel>
+  readonly #closed = new AbortController()
+  #closing?: Promise<void>
+  #fetch?: Promise<typeof fetch>
+  readonly #links = new Set<Link>()
+  readonly #rootsAsked = deferred()
+
+  constructor(readonly target: Target) {
+    setMaxListeners(0, this.#closed.signal)
+  }
+
+  /** Connects on first use. */
+  channel(): Promise<Channel> {
+    return (this.#channel ??= this.#open().catch((error: CliError) => {
+      if (error.code === 'AUTH_REQUIRED') this.#channel = undefined
+      else this.failure ??= error
+      throw error
+    }))
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= (async (): Promise<void> => {
+      this.failure ??= new CliError('CONNECTION_LOST', 'The connection was closed.', 'Run the command again.')
+      await settlesWithin(Promise.allSettled([...this.#links].map((link) => link.end())), CLOSE_MS)
+      this.#closed.abort()
+    })())
+  }
+
+  /** Drops a channel whose session has expired, unless another request has done so already. */
+  expire(channel: Promise<Channel>): boolean {
+    if (this.#channel !== channel) return false
+    this.#channel = this.tools = undefined
+    return true
+  }
+
+  listRoots(): JsonObject | undefined {
+    const {roots} = this.target.server
+    this.#rootsAsked.resolve()
+    return roots.length > 0
+      ? {roots: roots.map((path) => ({name: basename(path), uri: pathToFileURL(path).href}))}
+      : undefined
+  }
+
+  async #open(): Promise<Channel> {
+    let first: CliError | undefined
+    for (const transport of this.target.transports) {
+      try {
+        return await this.#openThrough(transport)
+      } catch (error) {
+        if (first && hasCode(error, 'AUTH_REQUIRED', 'AUTH_FAILED')) throw error
+        const failure = error as CliError
+        const also = `Through ${transport.declaration.name}: ${failure.message}`
+        first = first?.with({details: [first.facts.details, also].filter(Boolean).join('\n')}) ?? failure
+        if (!OTHER_TRANSPORT_STATUSES.includes(failure.facts.httpStatus ?? 0)) break
+      }
+    }
+    throw first!
+  }
+
+  async #openThrough(extension: TransportExtension): Promise<Channel> {
+    const {protocol, roots} = this.target.server
+    const link = await this.#start(extension)
+    // Loaded only now, while a local server is starting.
+    const {handshake} = await import('./handshake.js')
+    const client = await handshake(link, {
+      hasRoots: roots.length > 0,
+      onNotification: (method, params) => this.#notify(method, params),
+      onRequest: async (method, params, id, signal) => {
+        if (method === 'roots/list') return this.listRoots()
+        return method === 'elicitation/create'
+          ? this.audience.ask(params, link.questionOwners.get(id), signal)
+          : undefined
+      },
+      onWarning: (text) => this.audience.tell({text, type: 'warning'}),
+      revision: protocol,
+    })
+
+    const isModern = client.getProtocolEra() === 'modern'
+    // Some legacy servers ask for roots just after the handshake and apply them a moment later.
+    if (roots.length > 0 && !isModern && (await settlesWithin(this.#rootsAsked.promise, ROOTS_REQUEST_MS)))
+      await sleep(ROOTS_APPLIED_MS)
+    if (link.failure) throw link.failure
+    link.onFailure = (cause): void => {
+      this.failure ??= cause
+      this.audience.tell({cause, type: 'closed'})
+    }
+    return {client, isModern, link, transportName: extension.declaration.name}
+  }
+
+  #notify(method: string, params: JsonObject): void {
+    if (method === 'notifications/tools/list_changed') {
+      this.tools = undefined
+      this.toolChanges++
+    }
+    this.audience.tell({method, params, type: 'notification'})
+  }
+
+  async #start(extension: TransportExtension): Promise<Link> {
+    const {declaration, plugin} = extension
+    const source = plugin
+      ? `the transport ${declaration.name} of the plugin ${plugin}`
+      : `the transport ${declaration.name}`
+    const context = this.#transportContext()
+    let link: Link | undefined
+    try {
+      const create = (await extension.load()).default as TransportFactory
+      const transport = await create(this.target.server.entry, context)
+      if (typeof transport?.send !== 'function') throw new TypeError('it returned no transport')
+      if (this.failure) throw this.failure
+      const onNoise = (text: string): void => context.forgive('noise', text)
+      link = new Link(
+        transport,
+        {onNoise, onTraffic: (traffic) => this.audience.tell({...traffic, type: 'traffic'})},
+        source,
+      )
+      this.#links.add(link)
+      await transport.start()
+      return link
+    } catch (cause) {
+      const message = `Cannot set up ${source}: ${messageOf(cause)}.`
+      throw (
+        link?.explain(cause, 'CONNECTION_FAILED') ??
+        findCliError(cause) ??
+        new CliError('PLUGIN', message, 'Check the server’s entry, or update the plugin.', {cause})
+      )
+    }
+  }
+
+  #transportContext(): TransportContext {
+    const {signal} = this.#closed
+    const loadFetch = async (): Promise<typeof fetch> =>
+      (await import('../network/fetch.js')).createFetch(this.target, signal)
+    return {
+      fetch: async (input, init) => (await (this.#fetch ??= loadFetch()))(input, init),
+      forgive: (kind, detail) => this.audience.tell({detail, kind, type: 'forgiven'}),
+      log: (line) => {
+        this.log.add(line)
+        this.audience.tell({line, type: 'log'})
+      },
+      parse: parseJson,
+      signal,
+      stringify: (message) => stringifyJson(message),
+    }
+  }
+}

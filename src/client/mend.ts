@@ -1,0 +1,39 @@
+// Gives a received message the strict envelope that the SDK insists on. What is inside a result stays as it came.
+import {stringifyJson} from '../json/exact.js'
+import {asObject, asString, isObject, type JsonObject, withoutNulls} from '../json/values.js'
+
+const INTERNAL_ERROR = -32603
+const DEEPEST_CAPABILITY = 4
+
+/** Undefined for JSON that is no message. */
+export function mendMessage(raw: unknown, requestMethod?: string): JsonObject | undefined {
+  if (!isObject(raw)) return undefined
+  const id = typeof raw.id === 'string' || Number.isSafeInteger(raw.id) ? {id: raw.id} : undefined
+  if (typeof raw.method === 'string') {
+    // A log line such as {"method": "GET", "id": 7} must not be answered.
+    if (raw.jsonrpc === undefined && !raw.method.includes('/')) return undefined
+    return {jsonrpc: '2.0', ...id, method: raw.method, params: withoutBadMeta(withoutNulls(asObject(raw.params)))}
+  }
+  if (raw.jsonrpc === undefined && (requestMethod === undefined || !isObject(raw.result ?? raw.error))) return undefined
+  if (raw.error != null) return {jsonrpc: '2.0', ...id, error: mendError(raw.error)}
+  if (!id || !('result' in raw)) return undefined
+
+  const result = withoutBadMeta(asObject(raw.result))
+  const isHandshake = requestMethod === 'initialize' || requestMethod === 'server/discover'
+  return {jsonrpc: '2.0', ...id, result: isHandshake ? withoutNulls(result, DEEPEST_CAPABILITY) : result}
+}
+
+function mendError(error: unknown): JsonObject {
+  const {code, data, message} = asObject(error)
+  return {
+    code: Number.isSafeInteger(Number(code)) ? Number(code) : INTERNAL_ERROR,
+    message: asString(message) ?? asString(error) ?? stringifyJson(error),
+    ...(data != null && {data}),
+  }
+}
+
+function withoutBadMeta(value: JsonObject): JsonObject {
+  if (value._meta === undefined) return value
+  const {_meta, ...rest} = value
+  return isObject(_meta) ? {...value, _meta: withoutNulls(_meta)} : rest
+}

@@ -1,0 +1,93 @@
+// A server as a command needs it, wherever it was described.
+import {resolve} from 'node:path'
+
+import {usageError} from '../errors.js'
+import type {ServerEntry} from '../index.js'
+import type {Environment} from '../terminal/context.js'
+
+/** What `--server` stands for, before the flags are applied. */
+export interface Described {
+  allowsTool?(name: string): boolean
+  /** Its `env` is only what the description adds. */
+  entry: ServerEntry
+  /** Which of the caller's variables a local server gets. All, if this is undefined. */
+  inherits?(name: string): boolean
+  /** True for `demo` and for a trusted entry of a config; false for what was only typed. */
+  isKnown: boolean
+  name: string
+  timeoutSeconds?: number
+}
+
+export interface Server extends Described {
+  allowsTool(name: string): boolean
+  /** Complete: a local server has its whole `env` and an absolute `cwd`. */
+  entry: ServerEntry
+  protocol?: string
+  /** Absolute folders. */
+  roots: string[]
+}
+
+export interface Overrides {
+  env?: string[]
+  header?: string[]
+  protocol?: string
+  root?: string[]
+  transport?: string
+}
+
+const HEADER = /^([\w!#$%&'*+.^`|~-]+):[ \t]*(.*)$/s
+
+export function applyOverrides(
+  described: Described,
+  flags: Overrides,
+  {cwd, env}: {cwd: string; env: Environment},
+): Server {
+  const entry = {...described.entry, ...(flags.transport !== undefined && {transport: flags.transport})}
+  const [headers, variables] = [parseHeaders(flags.header), parseVariables(flags.env)]
+  if (entry.url !== undefined) entry.headers = mergeHeaders(entry.headers ?? {}, headers)
+  if (entry.command !== undefined) {
+    const isPassedOn = (name: string): boolean => !name.startsWith('MCPCLI_') && (described.inherits?.(name) ?? true)
+    const inherited = Object.entries(env).filter(([name]) => isPassedOn(name))
+    entry.env = {...(Object.fromEntries(inherited) as Record<string, string>), ...entry.env, ...variables}
+    entry.cwd = resolve(cwd, entry.cwd ?? '')
+  }
+  const roots = (flags.root ?? []).map((folder) => resolve(cwd, folder))
+  return {allowsTool: () => true, ...described, entry, protocol: flags.protocol, roots}
+}
+
+export function parseHeaders(words: string[] = []): Record<string, string> {
+  const pairs = words.map((word) => {
+    const [, name, value = ''] = HEADER.exec(word) ?? []
+    // The word is not quoted in the message: it is likely to hold a credential.
+    if (!name)
+      throw usageError('A header is not of the form "Name: value".', 'Write it as in -H "Authorization: Bearer TOKEN".')
+    if (!isHeaderValue(value.trim()))
+      throw usageError(
+        `The value of the header ${name} holds a character that HTTP does not allow.`,
+        'Remove line breaks, and encode what is not ASCII.',
+      )
+    return [name, value.trim()]
+  })
+  return Object.fromEntries(pairs) as Record<string, string>
+}
+
+export function isHeaderValue(value: string): boolean {
+  return /^[\t\x20-\x7e\x80-\xff]*$/.test(value)
+}
+
+export function parseVariables(words: string[] = []): Record<string, string> {
+  const pairs = words.map((word) => {
+    const [, name, value] = /^([^=]+)=(.*)$/s.exec(word) ?? []
+    if (!name) throw usageError('A variable is not of the form NAME=value.', 'Write it as in -e LOG_LEVEL=debug.')
+    return [name, value]
+  })
+  return Object.fromEntries(pairs) as Record<string, string>
+}
+
+function mergeHeaders(base: Record<string, string>, top: Record<string, string>): Record<string, string> {
+  const replaced = Object.keys(top).map((name) => name.toLowerCase())
+  return {
+    ...Object.fromEntries(Object.entries(base).filter(([name]) => !replaced.includes(name.toLowerCase()))),
+    ...top,
+  }
+}

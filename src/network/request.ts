@@ -1,0 +1,63 @@
+// One HTTP exchange over node:http. Node's own fetch is slow to start and gives up after 300 s of silence.
+import http, {type IncomingMessage} from 'node:http'
+
+import {CliError, codeOf, messageOf} from '../errors.js'
+
+export interface HttpRequest {
+  body?: string | Uint8Array
+  /** Names in lower case. */
+  headers: Record<string, string>
+  method: string
+  signal?: AbortSignal
+  url: URL
+}
+
+// Shorter than servers keep an idle socket, so that a call is not written to one that is just closing.
+const POOLING = {keepAlive: true, timeout: 4000}
+
+const UNREACHABLE: Record<string, [reason: string, hint: string]> = {
+  EAI_AGAIN: ['its name could not be looked up', 'Check your network and DNS.'],
+  ECONNREFUSED: ['the connection was refused', 'Check that the server is running, and its port.'],
+  EHOSTUNREACH: ['there is no route to it', 'Check your network.'],
+  ENETUNREACH: ['the network is unreachable', 'Check your network.'],
+  ENOTFOUND: ['there is no such host', 'Check the spelling of the URL.'],
+  EPROTO: ['it does not speak TLS', 'Try http:// in place of https://.'],
+  ERR_SSL_WRONG_VERSION_NUMBER: ['it does not speak TLS', 'Try http:// in place of https://.'],
+}
+
+/** The sockets of one connection to a server. */
+export class Sockets {
+  readonly #agents = new Map<string, http.Agent>()
+
+  constructor(closed: AbortSignal) {
+    closed.addEventListener('abort', () => this.#agents.forEach((agent) => agent.destroy()))
+  }
+
+  async send({body, headers, method, signal, url}: HttpRequest): Promise<IncomingMessage> {
+    const library = url.protocol === 'https:' ? await import('node:https') : http
+    if (!this.#agents.has(url.protocol)) this.#agents.set(url.protocol, new library.Agent(POOLING))
+    signal?.throwIfAborted()
+    return new Promise((resolve, reject) => {
+      const request = library.request(url, {agent: this.#agents.get(url.protocol), headers, method}, resolve)
+      const abort = (): unknown => request.destroy(signal!.reason as Error)
+      signal?.addEventListener('abort', abort)
+      request.on('close', () => signal?.removeEventListener('abort', abort))
+      request.on('error', (error) => reject(signal?.aborted ? error : networkFailure(error, url))).end(body)
+    })
+  }
+}
+
+export function networkFailure(cause: unknown, url: URL): CliError {
+  const code = codeOf(cause) ?? ''
+  const isCertificate = /CERT|SIGNATURE/.test(code)
+  const [reason, hint] = isCertificate
+    ? [
+        `its certificate is not trusted (${messageOf(cause)})`,
+        'For a private authority, point NODE_EXTRA_CA_CERTS at its certificate.',
+      ]
+    : (UNREACHABLE[code] ?? [])
+  if (reason)
+    return new CliError('CONNECTION_FAILED', `Cannot connect to ${url.host}: ${reason}.`, hint!, {cause, unsent: true})
+  const message = `The connection to ${url.host} was lost: ${messageOf(cause)}.`
+  return new CliError('CONNECTION_LOST', message, 'Look at the server’s log, and at any proxy in between.', {cause})
+}

@@ -1,0 +1,74 @@
+// A fetch Response over a node:http one. Touching the global class loads all of Node's fetch, which takes
+// as long as starting Node, so that is left to the few methods that need it.
+import type {IncomingMessage} from 'node:http'
+
+import {findCliError} from '../errors.js'
+import {ByteCollector} from '../json/framing.js'
+import {networkFailure} from './request.js'
+
+export class NodeResponse implements Response {
+  readonly headers = new Headers()
+  readonly ok: boolean
+  readonly status: number
+  readonly statusText: string
+  readonly type = 'basic'
+  #body?: ReadableStream<Uint8Array>
+
+  constructor(
+    private readonly message: IncomingMessage,
+    readonly url: string,
+    readonly redirected: boolean,
+  ) {
+    this.status = message.statusCode!
+    this.statusText = message.statusMessage ?? ''
+    this.ok = this.status >= 200 && this.status < 300
+    for (const [name, values = []] of Object.entries(message.headersDistinct))
+      for (const value of values) this.headers.append(name, value)
+    // Whoever reads the body gets the error; a body that nobody reads must not throw.
+    message.on('error', () => {})
+  }
+
+  get body(): ReadableStream<Uint8Array> {
+    const chunks = this.message[Symbol.asyncIterator]() as AsyncIterator<Buffer>
+    return (this.#body ??= new ReadableStream<Uint8Array>({
+      cancel: (): void => void this.message.destroy(),
+      async pull(controller): Promise<void> {
+        const next = await chunks.next()
+        if (next.done) controller.close()
+        else controller.enqueue(next.value)
+      },
+    }))
+  }
+
+  get bodyUsed(): boolean {
+    return this.message.readableDidRead
+  }
+
+  readonly arrayBuffer = (): Promise<ArrayBuffer> => this.toStandard().arrayBuffer()
+  readonly blob = (): ReturnType<Response['blob']> => this.toStandard().blob()
+  readonly bytes = async (): Promise<Uint8Array> => new Uint8Array(await this.arrayBuffer())
+  readonly formData = (): ReturnType<Response['formData']> => this.toStandard().formData()
+  readonly json = async (): Promise<unknown> => JSON.parse(await this.text())
+
+  readonly clone = (): Response => {
+    const [kept, copy] = this.body.tee()
+    this.#body = kept
+    return this.toStandard(copy)
+  }
+
+  readonly text = async (): Promise<string> => {
+    const collector = new ByteCollector('A message from the server')
+    try {
+      for await (const chunk of this.#body ?? this.message) collector.add(chunk as Uint8Array)
+    } catch (error) {
+      throw findCliError(error) ?? networkFailure(error, new URL(this.url))
+    }
+    return collector.take().replace(/^\uFEFF/, '')
+  }
+
+  /** For code that asks `instanceof Response`. */
+  toStandard(body = this.body): Response {
+    const {headers, status, statusText} = this
+    return new Response([204, 205, 304].includes(status) ? null : body, {headers: [...headers], status, statusText})
+  }
+}

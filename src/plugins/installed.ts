@@ -1,0 +1,80 @@
+// Reads what the installed plugins declare, and loads none of their code.
+// oclif's own loader is not used here: it imports the commands of a plugin that has no manifest.
+import {readFileSync, statSync} from 'node:fs'
+import {join, resolve} from 'node:path'
+import {pathToFileURL} from 'node:url'
+
+import {CliError, hasCode, messageOf, systemReason} from '../errors.js'
+import {dataFolder} from '../files/folders.js'
+import type {RendererDeclaration, TransportDeclaration} from '../index.js'
+import {asArray, asObject, asString, type JsonObject} from '../json/values.js'
+import type {Environment} from '../terminal/context.js'
+import {readDeclaration} from './declarations.js'
+import type {Extension} from './extension.js'
+
+export interface Plugins {
+  /** What was skipped and why, a sentence each. */
+  faults: string[]
+  renderers: Array<Extension<RendererDeclaration>>
+  transports: Array<Extension<TransportDeclaration>>
+}
+
+export function readPlugins(env: Environment): Plugins {
+  const plugins: Plugins = {faults: [], renderers: [], transports: []}
+  for (const {name, root} of installedIn(dataFolder(env), plugins.faults)) {
+    try {
+      const {mcpcli: block} = readPackage(root)
+      if (block === undefined) continue
+      const {declaration, faults} = readDeclaration(block)
+      const extend = <D extends {module: string}>(declared: D): Extension<D> => extensionOf(name, root, declared)
+      plugins.faults.push(...faults.map((fault) => `The plugin ${name} has a bad declaration: ${fault}.`))
+      plugins.renderers.push(...(declaration.renderers ?? []).map(extend))
+      plugins.transports.push(...(declaration.transports ?? []).map(extend))
+    } catch (error) {
+      plugins.faults.push(`The plugin ${name} cannot be read at ${root}: ${systemReason(error)}.`)
+    }
+  }
+  return plugins
+}
+
+/** The list that `mcpcli plugins` keeps. */
+function installedIn(folder: string, faults: string[]): Array<{name: string; root: string}> {
+  try {
+    return asArray(asObject(readPackage(folder).oclif).plugins).map((entry) => {
+      const name = asString(entry) ?? String(asObject(entry).name)
+      return {name, root: asString(asObject(entry).root) ?? join(folder, 'node_modules', name)}
+    })
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT', 'ENOTDIR'))
+      faults.push(`The list of plugins in ${folder} cannot be read: ${systemReason(error)}.`)
+    return []
+  }
+}
+
+function readPackage(folder: string): JsonObject {
+  return asObject(JSON.parse(new TextDecoder().decode(readFileSync(join(folder, 'package.json')))))
+}
+
+function extensionOf<D extends {module: string}>(plugin: string, root: string, declaration: D): Extension<D> {
+  const path = resolve(root, declaration.module)
+  const stamp = (): number | undefined => statSync(path, {throwIfNoEntry: false})?.mtimeMs
+  const load = async (): Promise<{default: unknown}> => {
+    try {
+      // The stamp lets a process that stays up see an edited module.
+      const url = `${pathToFileURL(path).href}?${stamp()}`
+      const module = (await import(url)) as {default?: unknown}
+      const exported = typeof module.default === 'function' ? module.default : asObject(module.default).default
+      if (typeof exported !== 'function') throw new TypeError('its default export is not a function')
+      return {default: exported}
+    } catch (cause) {
+      const message = `The plugin ${plugin} cannot load ${declaration.module}: ${messageOf(cause).split('\n')[0]}.`
+      throw new CliError(
+        'PLUGIN',
+        message,
+        `Build or update it, or remove it with: mcpcli plugins uninstall ${plugin}`,
+        {cause},
+      )
+    }
+  }
+  return {declaration, load, plugin, stamp}
+}

@@ -1,0 +1,92 @@
+// Streamable HTTP, on the SDK's transport.
+import {StreamableHTTPClientTransport} from '@modelcontextprotocol/client'
+
+import {CliError} from '../errors.js'
+import type {Message, ServerEntry, Transport, TransportContext} from '../index.js'
+import {deferred, type Deferred, settlesWithin} from '../waiting.js'
+import {Bypass, type Envelope, urlOf} from './bypass.js'
+
+const DELETE_SESSION_MS = 2000
+const RESUMING = {
+  initialReconnectionDelay: 250,
+  maxReconnectionDelay: 5000,
+  maxRetries: 3,
+  reconnectionDelayGrowFactor: 2,
+}
+
+export default function http(server: ServerEntry, context: TransportContext): Transport {
+  return new HttpTransport(urlOf(server), context)
+}
+
+class HttpTransport implements Transport {
+  readonly hasPerRequestStream = true
+  onclose?: () => void
+  onmessage?: (message: Message, extra?: Message) => void
+  readonly #bypass: Bypass
+  readonly #inner: StreamableHTTPClientTransport
+  readonly #unanswered = new Map<unknown, {answered: Deferred<void>; stream: AbortController}>()
+
+  constructor(url: URL, context: TransportContext) {
+    this.#bypass = new Bypass(context, {
+      expectsReplyToPost: true,
+      onMessage: (message, request) => {
+        if (message.method === undefined) this.#unanswered.get(message.id)?.answered.resolve()
+        this.onmessage?.(message, {relatedRequestId: request?.id})
+      },
+      onStreamFault: (error, request) => this.#unanswered.get(request?.id)?.answered.reject(error),
+    })
+    const options = {fetch: this.#bypass.fetch, reconnectionOptions: RESUMING, redirectPolicy: 'follow'} as const
+    this.#inner = new StreamableHTTPClientTransport(url, options)
+  }
+
+  async close(): Promise<void> {
+    await settlesWithin(this.#inner.terminateSession(), DELETE_SESSION_MS)
+    await this.#inner.close()
+    this.onclose?.()
+  }
+
+  /** A request is sent only once it is answered, so that a cut stream can fail it. */
+  async send(message: Envelope, options?: {requestSignal?: AbortSignal}): Promise<void> {
+    const post = (extra?: object): Promise<void> =>
+      this.#bypass.send(message, (standIn) => this.#inner.send(standIn, {...options, ...extra}))
+    if (message.method === undefined || message.id === undefined) {
+      await post()
+      if (message.method === 'notifications/cancelled') this.#unanswered.get(message.params?.requestId)?.stream.abort()
+      return
+    }
+
+    const answered = deferred()
+    const stream = new AbortController()
+    options?.requestSignal?.addEventListener('abort', () => stream.abort())
+    stream.signal.addEventListener('abort', () => answered.resolve())
+    this.#unanswered.set(message.id, {answered, stream})
+    const onRequestStreamEnd = (): void => {
+      if (this.#unanswered.has(message.id)) answered.reject(streamCut())
+      ;(options as {onRequestStreamEnd?(): void} | undefined)?.onRequestStreamEnd?.()
+    }
+    try {
+      await Promise.all([post({onRequestStreamEnd, requestSignal: stream.signal}), answered.promise])
+    } catch (error) {
+      stream.abort()
+      throw error
+    } finally {
+      this.#unanswered.delete(message.id)
+    }
+  }
+
+  setProtocolVersion(version: string): void {
+    this.#inner.setProtocolVersion(version)
+  }
+
+  start(): Promise<void> {
+    return this.#inner.start()
+  }
+}
+
+function streamCut(): CliError {
+  return new CliError(
+    'CONNECTION_LOST',
+    'The stream was cut before the server answered.',
+    'Look at the server’s log, and at any proxy in between.',
+  )
+}

@@ -1,0 +1,94 @@
+// Ends a server together with everything that it started.
+import {type ChildProcess, spawnSync} from 'node:child_process'
+import {readdirSync, readFileSync} from 'node:fs'
+
+import {settlesWithin, sleep} from '../waiting.js'
+
+const SAVE_STATE_MS = 2000
+const AFTER_TERM_MS = 1000
+const POLL_MS = 10
+
+const living = new Set<ProcessTree>()
+// The last resort, for a second Ctrl-C or a crash.
+process.on('exit', () => {
+  for (const tree of living) tree.signal('SIGKILL')
+})
+
+export class ProcessTree {
+  readonly #exited: Promise<unknown>
+  /** The server's own process group, and those that its descendants opened. */
+  readonly #groups: Set<number>
+  readonly #leader: number
+
+  constructor(child: ChildProcess) {
+    this.#leader = child.pid!
+    this.#groups = new Set([this.#leader])
+    this.#exited = new Promise((resolve) => child.once('exit', resolve))
+    living.add(this)
+  }
+
+  /** Asks, waits, then TERM, then KILL. Resolves to whether the server left when it was asked. */
+  async end(ask: () => void): Promise<boolean> {
+    if (!living.has(this)) return true
+    this.#isAlive()
+    ask()
+    const deadline = Date.now() + SAVE_STATE_MS
+    const leftInTime = await settlesWithin(this.#exited, SAVE_STATE_MS)
+    // A wrapper may leave before the server behind it has saved its state.
+    if (!(await this.#emptiesBy(deadline))) {
+      this.signal('SIGTERM')
+      if (!(await this.#emptiesBy(Date.now() + AFTER_TERM_MS))) this.signal('SIGKILL')
+    }
+    living.delete(this)
+    return leftInTime
+  }
+
+  signal(name: NodeJS.Signals): void {
+    if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(this.#leader), '/t', '/f'])
+    else if (this.#isAlive()) for (const group of this.#groups) trySignal(-group, name)
+  }
+
+  async #emptiesBy(deadline: number): Promise<boolean> {
+    for (; this.#isAlive(); await sleep(POLL_MS)) if (Date.now() >= deadline) return false
+    return true
+  }
+
+  /** On Linux it also learns the groups of descendants, and does not count zombies. */
+  #isAlive(): boolean {
+    if (process.platform === 'win32') return trySignal(this.#leader, 0)
+    if (![...this.#groups].some((group) => trySignal(-group, 0))) return false
+    if (process.platform !== 'linux') return true
+
+    const members = new Set<number>()
+    for (const {group, parent, pid, state} of processesSince(this.#leader)) {
+      if (state === 'Z' || (!this.#groups.has(group) && !members.has(parent))) continue
+      members.add(pid)
+      this.#groups.add(group)
+    }
+    return members.size > 0
+  }
+}
+
+function trySignal(target: number, name: 0 | NodeJS.Signals): boolean {
+  try {
+    return process.kill(target, name)
+  } catch {
+    return false
+  }
+}
+
+/** Parents come before their children. Older processes cannot be descendants, and are not read. */
+function* processesSince(first: number): Generator<{group: number; parent: number; pid: number; state?: string}> {
+  const pids = readdirSync('/proc').map(Number)
+  const latest = Number(readFileSync('/proc/loadavg', 'latin1').split(' ')[4])
+  const afterWrapping = latest < first ? pids.filter((pid) => pid <= latest) : []
+  for (const pid of [...pids.filter((pid) => pid >= first), ...afterWrapping]) {
+    try {
+      const stat = readFileSync(`/proc/${pid}/stat`, 'latin1')
+      const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+      yield {group: Number(group), parent: Number(parent), pid, state}
+    } catch {
+      // It ended between the listing and the reading.
+    }
+  }
+}

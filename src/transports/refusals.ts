@@ -1,0 +1,58 @@
+// What an HTTP error status means for the request that met it.
+import {CliError} from '../errors.js'
+import {asObject} from '../json/values.js'
+import {oneLine, truncate} from '../terminal/escape.js'
+import type {Envelope} from './bypass.js'
+
+type Status = Pick<Response, 'status' | 'statusText'>
+
+// How servers from before 2026-07-28 turn down a first request that is not `initialize`.
+const NO_DISCOVERY = new Set([400, 404, 405, 406, 415, 422, 500, 501])
+
+const HINTS: Record<number, string> = {
+  401: 'Check the credentials that you pass with -H.',
+  403: 'Check that your credentials allow this.',
+  404: 'Check the URL; an MCP endpoint often ends in /mcp or /sse.',
+  405: 'Check the URL; an MCP endpoint often ends in /mcp or /sse.',
+  413: 'Send less at a time.',
+  429: 'Wait, then try again.',
+}
+
+/** The JSON-RPC error that the refusal amounts to. Throws when it is a failure of HTTP itself. */
+export function answerToRefusal(
+  request: Envelope,
+  sent: Headers,
+  response: Status,
+  text: string,
+  body?: Envelope,
+): Envelope {
+  const {status} = response
+  if (sent.has('mcp-session-id') && (status === 404 || (status === 400 && /session/i.test(text)))) {
+    const message = `The server no longer knows this session (HTTP ${status}).`
+    throw new CliError('SESSION_EXPIRED', message, 'If several instances serve this URL, they must share sessions.', {
+      httpStatus: status,
+      unsent: true,
+    })
+  }
+
+  const rpcError = typeof asObject(body?.error).code === 'number' ? body!.error : undefined
+  if (request.method === 'server/discover' && NO_DISCOVERY.has(status))
+    return {error: rpcError ?? {code: -32601, message: `HTTP ${status}`}, id: request.id}
+  if (rpcError && request.method !== 'initialize' && (status === 400 || status === 404))
+    return {error: rpcError, id: request.id}
+  throw httpFailure(response, text)
+}
+
+export function httpFailure({status, statusText}: Status, text: string): CliError {
+  const message = `The server answered HTTP ${`${status} ${oneLine(statusText)}`.trim()}.`
+  const hint =
+    HINTS[status] ??
+    (status >= 500 ? 'The fault is on the server’s side; look at its log.' : 'Run again with -vv to see the request.')
+  // An error page says nothing that its status does not.
+  const details = /^\s*</.test(text) ? undefined : truncate(text.trim(), 2000)
+  return new CliError('HTTP_STATUS', message, hint, {
+    details,
+    httpStatus: status,
+    unsent: status >= 400 && status < 500 && status !== 408,
+  })
+}

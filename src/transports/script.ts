@@ -1,0 +1,65 @@
+// A script file, run over stdio by its interpreter.
+import {existsSync, readFileSync, statSync} from 'node:fs'
+import {dirname, extname, join, resolve} from 'node:path'
+
+import {CliError, usageError} from '../errors.js'
+import {ancestorsOf} from '../files/ancestors.js'
+import {findProgram} from '../files/programs.js'
+import type {ServerEntry, Transport, TransportContext} from '../index.js'
+import stdio from './stdio.js'
+
+type Interpreter = (script: string, server: ServerEntry) => string[]
+
+const IS_WINDOWS = process.platform === 'win32'
+const PROJECT_MARKS = ['pyproject.toml', 'setup.py', 'requirements.txt', '.git']
+
+const node: Interpreter = () => [process.execPath]
+
+const python: Interpreter = (script, {env = {}}) => {
+  for (const folder of ancestorsOf(dirname(script))) {
+    const inVenv = join(folder, '.venv', IS_WINDOWS ? 'Scripts/python.exe' : 'bin/python')
+    // Not from any folder above: a stranger may have put a .venv in /tmp.
+    const isRoot = PROJECT_MARKS.some((mark) => existsSync(join(folder, mark)))
+    if ((isRoot || folder === dirname(script)) && existsSync(inVenv)) return [inVenv]
+    if (existsSync(join(folder, '.git'))) break
+  }
+  // An executable script may ask for `uv run`, or for one particular Python.
+  const own = statSync(script).mode & 0o111 ? shebangOf(script) : undefined
+  return own ?? [findProgram('python3', env) ? 'python3' : 'python']
+}
+
+const typescript: Interpreter = (script, {env = {}}) => {
+  if ((process.features as {typescript?: unknown}).typescript) return [process.execPath]
+  const folders = ancestorsOf(dirname(script)).map((folder) => join(folder, 'node_modules', '.bin'))
+  const tsx = findProgram('tsx', env, folders)
+  if (tsx) return [tsx]
+  const message = `Node ${process.version} cannot run TypeScript, and tsx was not found.`
+  throw new CliError('START_FAILED', message, 'Install it with npm install -g tsx, or use Node 22.18 or later.')
+}
+
+const INTERPRETERS: Record<string, Interpreter> = {
+  '.cjs': node,
+  '.js': node,
+  '.mjs': node,
+  '.mts': typescript,
+  '.pl': () => ['perl'],
+  '.py': python,
+  '.rb': () => ['ruby'],
+  '.sh': (script) => shebangOf(script) ?? ['sh'],
+  '.ts': typescript,
+}
+
+export default function script(server: ServerEntry, context: TransportContext): Transport {
+  const path = resolve(server.cwd ?? '', server.command ?? '')
+  if (!server.command || !existsSync(path))
+    throw usageError('This transport runs a script, and the server is not a file.', 'Drop --transport, or give a path.')
+  const interpreter = INTERPRETERS[extname(path).toLowerCase()]?.(path, server) ?? []
+  const [command, ...args] = [...interpreter, path, ...(server.args ?? [])]
+  return stdio({...server, args, command}, context)
+}
+
+/** As the kernel reads it: a program and at most one argument. */
+function shebangOf(script: string): string[] | undefined {
+  const [, program, argument] = /^#![ \t]*(\S+)[ \t]*(.*)/.exec(readFileSync(script, 'utf8')) ?? []
+  return program && !IS_WINDOWS ? [program, argument!.trim()].filter(Boolean) : undefined
+}
