@@ -1,0 +1,82 @@
+// What every command of mcpcli shares: a context in place of the process, and one way to fail.
+import {Command} from '@oclif/core/command'
+import type {Config} from '@oclif/core/config'
+import type {Input, ParserOutput} from '@oclif/core/interfaces'
+import {parse} from '@oclif/core/parser'
+
+import type {Connections} from '../client/connections.js'
+import type {Server} from '../config/server.js'
+import {messageOf, usageError} from '../errors.js'
+import type {Context} from '../terminal/context.js'
+import {report} from '../terminal/report.js'
+import {didYouMean} from '../terminal/suggest.js'
+import {processContext} from './process-context.js'
+
+/** Who runs a command: the process, the keep-alive process or the shell. */
+export interface Host {
+  connections?: Connections
+  context: Context
+  /** Set by the shell, whose commands all use the one server. */
+  server?: Server
+}
+
+type Values = Record<string, unknown>
+export type Parsed<F extends Values = Values, A extends Values = Values> = ParserOutput<F, Values, A> & {
+  /** The words that are no flags, in order. oclif's `argv` reorders repeated ones. */
+  words: string[]
+}
+
+export abstract class BaseCommand extends Command {
+  protected readonly context: Context
+
+  constructor(
+    argv: string[],
+    config: Config,
+    protected readonly host: Host = {context: processContext()},
+  ) {
+    super(argv, config)
+    this.context = host.context
+  }
+
+  /** The way in for oclif, as when a plugin runs one of our commands. */
+  async run(): Promise<void> {
+    this.parsed = true
+    process.exitCode = await this.runToStatus()
+  }
+
+  /** Never throws: a failure is reported, and becomes the exit status. */
+  async runToStatus(): Promise<number> {
+    let status: number
+    try {
+      status = (await this.execute()) ?? 0
+    } catch (error) {
+      status = await report(error, this.context, this.argv.includes('--json'))
+    }
+    await this.cleanUp()
+    return status
+  }
+
+  /** Runs after the result or the error has been printed. */
+  protected cleanUp(): Promise<unknown> {
+    return Promise.resolve()
+  }
+
+  /** May resolve to an exit status. */
+  protected abstract execute(): Promise<number | void>
+
+  /** oclif's parser without its hooks, which would need the whole config loaded. */
+  protected async read<F extends Values, A extends Values>(command: Input<F, Values, A>): Promise<Parsed<F, A>> {
+    try {
+      const output = await parse<F, Values, A>(this.argv, command)
+      return {...output, words: output.raw.filter(({type}) => type === 'arg').map(({input}) => input)}
+    } catch (error) {
+      const [unknown] = (error as {flags?: string[]}).flags ?? []
+      const help = `See mcpcli help ${this.id?.replace(':', ' ')}.`
+      const known = Object.keys(command.flags ?? {}).map((name) => `--${name}`)
+      throw usageError(
+        messageOf(error).replace(/\nSee more help.*|\n\nNote: .*/s, ''),
+        unknown ? didYouMean(unknown, known, help) : help,
+      )
+    }
+  }
+}

@@ -1,0 +1,19 @@
+// Every command of mcpcli, loaded only when it runs.
+import type {Config} from '@oclif/core/config'
+
+import type {BaseCommand, Host} from './base-command.js'
+
+type CommandClass = (new (argv: string[], config: Config, host?: Host) => BaseCommand) & {id: string}
+
+export const COMMANDS: Record<string, () => Promise<{default: CommandClass}>> = {
+  call: () => import('../commands/call.js'),
+  demo: () => import('../commands/demo.js'),
+  describe: () => import('../commands/describe.js'),
+  info: () => import('../commands/info.js'),
+  list: () => import('../commands/list.js'),
+  'prompts:get': () => import('../commands/prompts/get.js'),
+  'prompts:list': () => import('../commands/prompts/list.js'),
+  'resources:list': () => import('../commands/resources/list.js'),
+  'resources:read': () => import('../commands/resources/read.js'),
+  'resources:watch': () => import('../commands/resources/watch.js'),
+}

@@ -1,0 +1,91 @@
+// A command that talks to a server: resolves it, opens sessions and releases them.
+import {readGiven} from '../arguments/given.js'
+import {freshConnections, type Lease} from '../client/connections.js'
+import {DEFAULT_TIMEOUT} from '../client/deadline.js'
+import {Session} from '../client/session.js'
+import {resolveServer} from '../config/resolve.js'
+import {applyOverrides, type Described, type Server} from '../config/server.js'
+import {checkRoots} from '../config/target.js'
+import {usageError} from '../errors.js'
+import {readPlugins} from '../plugins/installed.js'
+import {report} from '../terminal/report.js'
+import {chooseTransports} from '../transports/registry.js'
+import {BaseCommand, type Parsed} from './base-command.js'
+import {parseSeconds, type ServerFlags} from './flags.js'
+
+export type ServerInput = Pick<Parsed, 'raw'> & {flags: ServerFlags}
+
+export abstract class ServerCommand extends BaseCommand {
+  readonly #leases = new Map<Session, Lease>()
+
+  protected override cleanUp(): Promise<unknown> {
+    return Promise.all([...this.#leases.keys()].map((session) => this.release(session)))
+  }
+
+  /** Starts the server, or connects to it. The handshake goes on in the background. */
+  protected async open({flags, raw}: ServerInput, described?: Described): Promise<Session> {
+    const {context, host} = this
+    const {pairs} = await readGiven(context, flags.answer ?? [])
+    const keepSeconds = flags['keep-alive'] ?? parseSeconds(context.env.MCPCLI_KEEP_ALIVE || '0')
+    if (keepSeconds === undefined)
+      throw usageError('MCPCLI_KEEP_ALIVE is not a number of seconds.', 'Set it to one, such as 300, or unset it.')
+
+    const server = host.server ?? (await this.resolve(flags, described))
+    const transports = chooseTransports(server.entry, readPlugins(context.env))
+    context.signal.throwIfAborted()
+    const lease = await (host.connections ?? freshConnections).acquire(
+      {env: context.env, server, transports},
+      context,
+      keepSeconds,
+    )
+
+    const seconds = flags.timeout ?? server.timeoutSeconds
+    const session = new Session(lease.connection, context, {
+      answers: {
+        acceptsDefaults: flags['accept-defaults'] === true,
+        declines: flags.decline === true,
+        mayAsk: !flags['no-input'],
+        pairs,
+      },
+      timeout: seconds === undefined ? DEFAULT_TIMEOUT : {isHard: true, seconds},
+      verbosity: raw.filter((token) => token.type === 'flag' && token.flag === 'verbose').length,
+    })
+    this.#leases.set(session, lease)
+    return session
+  }
+
+  protected async release(session: Session, discard = false): Promise<void> {
+    const lease = this.#leases.get(session)
+    this.#leases.delete(session)
+    await lease?.release(discard)
+    session.end()
+  }
+
+  protected async resolve(flags: ServerFlags, described?: Described): Promise<Server> {
+    const server = applyOverrides(described ?? (await resolveServer(this.context, flags)), flags, this.context)
+    this.context.stderr.secrets.addServer(server.entry, this.context.env)
+    checkRoots(server.roots)
+    return server
+  }
+
+  /** The flags that choose this server, for a command line that is shown to the user. */
+  protected serverWords({flags}: ServerInput, {name}: Server): string[] {
+    const {config, env, header, protocol, root, server = name, transport} = flags
+    const values = {
+      '-s': server,
+      '-c': config,
+      '-e': env,
+      '-H': header,
+      '--transport': transport,
+      '--protocol': protocol,
+      '--root': root,
+    }
+    return Object.entries(values).flatMap(([flag, value = []]) => [value].flat().flatMap((word) => [flag, word]))
+  }
+
+  /** The exit status once a result is printed: 1, with the reason, if a question of the server went unanswered. */
+  protected async statusOf({questions}: Session): Promise<number> {
+    const failure = questions.failure()
+    return failure ? report(failure, this.context) : 0
+  }
+}

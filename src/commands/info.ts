@@ -1,0 +1,39 @@
+import {jsonFlag, serverFlags} from '../cli/flags.js'
+import {ServerCommand} from '../cli/server-command.js'
+import {asObject, asString} from '../json/values.js'
+import {printTable} from '../terminal/table.js'
+
+export default class Info extends ServerCommand {
+  static override summary =
+    'Show a server’s name, version, protocol revision, transport, capabilities and instructions.'
+  static override usage = 'info [--server SERVER] [FLAGS]'
+  static override examples = ['mcpcli info -s demo']
+  static override flags = {...serverFlags, ...jsonFlag}
+
+  protected async execute(): Promise<void> {
+    const {stdout} = this.context
+    const input = await this.read(Info)
+    const {client, transportName: transport} = await (await this.open(input)).connect()
+    const {name, title, version} = asObject(client.getServerVersion())
+    const protocolVersion = client.getNegotiatedProtocolVersion()
+    const capabilities = asObject(client.getServerCapabilities())
+    const instructions = asString(client.getInstructions())
+    if (input.flags.json)
+      return stdout.json({name, title, version, protocolVersion, transport, capabilities, instructions})
+
+    const offers = Object.entries(capabilities).map(([capability, options]) => {
+      const on = Object.entries(asObject(options)).flatMap(([option, value]) => (value ? [option] : []))
+      return on.length > 0 ? `${capability} (${on.join(', ')})` : capability
+    })
+    const rows = Object.entries({
+      Name: name,
+      Title: title,
+      Version: version,
+      Protocol: protocolVersion,
+      Transport: transport,
+    })
+    const known = rows.filter((row): row is [string, string] => typeof row[1] === 'string')
+    await printTable(stdout, [...known, ...offers.map((offer, index) => [index === 0 ? 'Capabilities' : '', offer])])
+    if (instructions) await stdout.line(`\n${instructions}`)
+  }
+}

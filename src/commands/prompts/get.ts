@@ -1,0 +1,48 @@
+import * as Args from '@oclif/core/args'
+
+import {checkArguments} from '../../arguments/check.js'
+import {readGiven} from '../../arguments/given.js'
+import {answerFlags, jsonFlag, NOT_FROM_STDIN, serverFlags, validateFlag} from '../../cli/flags.js'
+import {ServerCommand} from '../../cli/server-command.js'
+import {fetchListOrNone} from '../../client/lists.js'
+import {CliError} from '../../errors.js'
+import {printMessages, readPrompt} from '../../explore/prompts.js'
+import {asTyped} from '../../schema/describe.js'
+import {didYouMean} from '../../terminal/suggest.js'
+
+export default class PromptsGet extends ServerCommand {
+  static override summary = 'Print a prompt’s messages.'
+  static override description = 'Arguments are key=value or key@=path, and are always sent as strings.'
+  static override usage = 'prompts get NAME [key=value]... [--server SERVER] [FLAGS]'
+  static override strict = false
+  static override args = {name: Args.string({...NOT_FROM_STDIN, description: 'The prompt’s name.', required: true})}
+  static override examples = ['mcpcli prompts get plan_trip -s demo city=Paris']
+  static override flags = {...serverFlags, ...answerFlags, ...jsonFlag, ...validateFlag}
+
+  protected async execute(): Promise<number> {
+    const {context} = this
+    const input = await this.read(PromptsGet)
+    const {name} = input.args
+    const {pairs} = await readGiven(context, input.words.slice(1))
+    const values = Object.fromEntries(
+      pairs.map((pair) => [pair.key, pair.kind === 'text' ? pair.text : asTyped(pair.value)]),
+    )
+
+    const session = await this.open(input)
+    const prompts = (await fetchListOrNone(session, 'prompts')).map(readPrompt)
+    const prompt = prompts.find((known) => known.name === name)
+    if (!prompt) {
+      const hint = didYouMean(
+        name,
+        prompts.map((known) => known.name),
+        'See them all with mcpcli prompts list.',
+      )
+      throw new CliError('UNKNOWN_PROMPT', `${session.server.name} has no prompt "${name}".`, hint)
+    }
+    await checkArguments(prompt, values, input.flags.validate, (text) => context.stderr.warn(text))
+
+    const result = await session.request('prompts/get', {name, arguments: values})
+    await (input.flags.json ? context.stdout.json(result) : printMessages(context, result))
+    return this.statusOf(session)
+  }
+}

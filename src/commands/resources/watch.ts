@@ -1,0 +1,24 @@
+import * as Args from '@oclif/core/args'
+
+import {answerFlags, jsonFlag, NOT_FROM_STDIN, serverFlags} from '../../cli/flags.js'
+import {ServerCommand} from '../../cli/server-command.js'
+import {watchResource} from '../../client/watch.js'
+import {printResource} from '../../explore/resources.js'
+import {stringifyJson} from '../../json/exact.js'
+
+export default class ResourcesWatch extends ServerCommand {
+  static override summary = 'Print a resource, and again each time that it changes, until Ctrl-C.'
+  static override description = 'With --json, each version is one line.'
+  static override usage = 'resources watch URI [--server SERVER] [FLAGS]'
+  static override args = {uri: Args.string({...NOT_FROM_STDIN, description: 'The resource’s URI.', required: true})}
+  static override examples = ['mcpcli resources watch file:///var/log/app.log -s logs']
+  static override flags = {...serverFlags, ...answerFlags, ...jsonFlag}
+
+  protected async execute(): Promise<void> {
+    const input = await this.read(ResourcesWatch)
+    for await (const result of watchResource(await this.open(input), input.args.uri))
+      await (input.flags.json
+        ? this.context.stdout.line(stringifyJson(result))
+        : printResource(this.context, result, true))
+  }
+}

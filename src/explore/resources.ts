@@ -1,0 +1,16 @@
+// Prints what `resources/read` gave.
+import {asArray, type JsonObject} from '../json/values.js'
+import {base64Of, readBlocks} from '../renderers/blocks.js'
+import {NO_PLUGINS, printBlocks} from '../renderers/render.js'
+import type {Context} from '../terminal/context.js'
+
+/** Off a terminal the bytes are exact, unless `endsLines` asks for a closing newline after text. */
+export async function printResource(context: Context, result: JsonObject, endsLines = false): Promise<void> {
+  const blocks = readBlocks(asArray(result.contents).map((resource) => ({resource, type: 'resource'})))
+  if (context.stdout.isTerminal) return printBlocks(context, blocks)
+  for (const block of blocks) {
+    const base64 = base64Of(block)
+    if (base64 === undefined) await printBlocks(context, [block], {isRaw: !endsLines, plugins: NO_PLUGINS})
+    else await context.stdout.bytes(Buffer.from(base64, 'base64'))
+  }
+}

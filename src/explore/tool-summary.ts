@@ -1,0 +1,33 @@
+// A tool in one line.
+import type {Tool} from '../client/tools.js'
+import {asObject, stringsIn} from '../json/values.js'
+import {fieldNames} from '../schema/describe.js'
+import {Shape} from '../schema/shape.js'
+import {truncate} from '../terminal/escape.js'
+
+const MOST_SHOWN_ARGUMENTS = 4
+const LONGEST_SUMMARY = 160
+
+/** `forecast(city, unit?)`, with the required arguments first. */
+export function signatureOf({inputSchema, name}: Tool): string {
+  // Most schemas are flat, and a list of a thousand is much faster without a Shape for each.
+  const isFlat = !(inputSchema.$ref ?? inputSchema.allOf ?? inputSchema.anyOf ?? inputSchema.oneOf)
+  const required = isFlat ? stringsIn(inputSchema.required) : Shape.of(inputSchema).required
+  const declared = isFlat ? Object.keys(asObject(inputSchema.properties)) : fieldNames(Shape.of(inputSchema))
+  const names = [...required, ...declared.filter((key) => !required.includes(key)).map((key) => `${key}?`)]
+  return `${name}(${(names.length > MOST_SHOWN_ARGUMENTS ? [...names.slice(0, MOST_SHOWN_ARGUMENTS), '…'] : names).join(', ')})`
+}
+
+/** The first sentence of a description. */
+export function summaryOf(description: unknown): string {
+  const text = typeof description === 'string' ? description.trimStart().slice(0, LONGEST_SUMMARY + 1) : ''
+  const end = text.search(/(?<=[^.].\.)\s+[A-Z]|\n\s*\n/)
+  return truncate(end === -1 ? text : text.slice(0, end), LONGEST_SUMMARY)
+}
+
+/** Whether every word is in the tool's name, title or description, in any case. */
+export function matchesAll({definition, description = '', name}: Tool, words: string[]): boolean {
+  if (words.length === 0) return true
+  const text = `${name}\n${typeof definition.title === 'string' ? definition.title : ''}\n${description}`.toLowerCase()
+  return words.every((word) => text.includes(word.toLowerCase()))
+}

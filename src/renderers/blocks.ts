@@ -1,0 +1,54 @@
+// Reads the content blocks of a result, however loosely the server wrote them.
+import type {Block} from '../index.js'
+import {asObject, asString, isObject, type JsonObject, withoutNulls} from '../json/values.js'
+import {oneLine, truncate} from '../terminal/escape.js'
+
+export function readBlocks(content: unknown): Block[] {
+  return [content ?? []]
+    .flat()
+    .filter((item) => item !== null)
+    .map((item) => {
+      if (!isObject(item)) return {text: item, type: 'text'}
+      return {
+        ...withoutNulls(item, 2),
+        type: asString(item.type) ?? (typeof item.text === 'string' ? 'text' : 'untyped'),
+      }
+    })
+}
+
+export function structuredBlock(result: JsonObject): Block | undefined {
+  // null is a value only where nothing else was given; beside content it is a field that should be absent.
+  const isAbsent =
+    result.structuredContent === undefined ||
+    (result.structuredContent === null && readBlocks(result.content).length > 0)
+  return isAbsent ? undefined : {structuredContent: result.structuredContent, type: 'structuredContent'}
+}
+
+/** What a tool's result shows: its content, or else its structuredContent. */
+export function shownBlocks(result: JsonObject): Block[] {
+  const blocks = readBlocks(result.content)
+  return blocks.length > 0 || result.structuredContent === undefined ? blocks : [structuredBlock(result)!]
+}
+
+export function mimeTypeOf(block: Block): string | undefined {
+  return asString(block.mimeType ?? asObject(block.resource).mimeType)
+}
+
+export function base64Of(block: Block): string | undefined {
+  return asString(
+    block.type === 'resource' ? asObject(block.resource).blob : ['audio', 'image'].includes(block.type) && block.data,
+  )
+}
+
+/** `[image: image/png, 300 bytes]` */
+export function describeBlock(block: Block): string {
+  const base64 = base64Of(block)
+  const size = base64 === undefined ? block.size : Buffer.from(base64, 'base64').length
+  const uri = asString(block.uri ?? asObject(block.resource).uri)
+  const facts = [
+    uri?.startsWith('data:') ? truncate(uri, 60) : uri,
+    mimeTypeOf(block),
+    typeof size === 'number' && `${size} bytes`,
+  ]
+  return oneLine(`[${[block.type, facts.filter(Boolean).join(', ')].filter(Boolean).join(': ')}]`)
+}

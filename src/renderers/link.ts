@@ -1,0 +1,1 @@
+export {describeBlock as default} from './blocks.js'

@@ -1,0 +1,65 @@
+// Runs blocks through their renderers and onto stdout.
+import {findCliError, messageOf} from '../errors.js'
+import type {Block, Renderer} from '../index.js'
+import {type Plugins, readPlugins} from '../plugins/installed.js'
+import type {Context} from '../terminal/context.js'
+import {abortable} from '../waiting.js'
+import {describeBlock} from './blocks.js'
+import {chooseRenderers} from './registry.js'
+
+export const NO_PLUGINS: Plugins = {faults: [], renderers: [], transports: []}
+
+export interface PrintOptions {
+  /** Add no closing newline. */
+  isRaw?: boolean
+  plugins?: Plugins
+}
+
+export async function printBlocks(
+  context: Context,
+  blocks: Block[],
+  {isRaw, plugins = readPlugins(context.env)}: PrintOptions = {},
+): Promise<void> {
+  const {stdout} = context
+  for (const block of blocks) {
+    const rendered = await render(context, block, plugins)
+    await (typeof rendered === 'string'
+      ? isRaw
+        ? stdout.text(rendered)
+        : stdout.line(rendered)
+      : stdout.bytes(rendered))
+  }
+}
+
+/** The blocks as plain text, for stderr. */
+export async function blocksAsText(context: Context, blocks: Block[]): Promise<string> {
+  const texts = await Promise.all(blocks.map((block) => render(context, block, NO_PLUGINS, false)))
+  return texts.map((text) => String(text).replace(/\n$/, '')).join('\n')
+}
+
+async function render(
+  context: Context,
+  block: Block,
+  plugins: Plugins,
+  isTerminal = context.stdout.isTerminal,
+): Promise<string | Uint8Array> {
+  for (const extension of chooseRenderers(block, plugins)) {
+    try {
+      const renderer = (await extension.load()).default as Renderer
+      const pending = Promise.resolve(
+        renderer({...block}, {columns: context.stdout.columns, env: context.env, isTerminal}),
+      )
+      const rendered: unknown = await abortable(pending, context.signal)
+      if (typeof rendered === 'string' || rendered instanceof Uint8Array) return rendered
+      if (rendered != null) throw new TypeError('it returned neither a string nor bytes')
+    } catch (error) {
+      context.signal.throwIfAborted()
+      const source = extension.plugin ? ` of the plugin ${extension.plugin}` : ''
+      context.stderr.warn(
+        findCliError(error)?.message ??
+          `The renderer ${extension.declaration.name}${source} failed: ${messageOf(error)}`,
+      )
+    }
+  }
+  return describeBlock(block)
+}

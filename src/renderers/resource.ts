@@ -1,0 +1,7 @@
+import type {Block} from '../index.js'
+import {asObject, asString} from '../json/values.js'
+import {describeBlock} from './blocks.js'
+
+export default function resource(block: Block): string {
+  return asString(asObject(block.resource).text) ?? describeBlock(block)
+}

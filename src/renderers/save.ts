@@ -1,0 +1,84 @@
+// --save: writes binary blocks to new files inside one folder.
+import {accessSync, constants, mkdirSync, rmSync, writeFileSync} from 'node:fs'
+import {join, resolve} from 'node:path'
+
+import mime from 'mime/lite'
+
+import {CliError, hasCode, systemReason} from '../errors.js'
+import type {Block} from '../index.js'
+import {asObject, asString} from '../json/values.js'
+import {base64Of, mimeTypeOf} from './blocks.js'
+
+const LONGEST_STEM = 60
+
+export class SaveFolder {
+  readonly #absolute: string
+
+  /** Made before the call, so that a bad folder does not cost a result. */
+  constructor(
+    private readonly folder: string,
+    cwd: string,
+  ) {
+    this.#absolute = resolve(cwd, folder)
+    try {
+      mkdirSync(this.#absolute, {recursive: true})
+      accessSync(this.#absolute, constants.W_OK)
+    } catch (cause) {
+      throw this.#failure(cause)
+    }
+  }
+
+  /** The new file's path, or undefined for a block that is not binary. */
+  save(block: Block): string | undefined {
+    const base64 = base64Of(block)
+    if (base64 === undefined) return undefined
+    const bytes = Buffer.from(base64, 'base64')
+    const {extension, stem} = nameFor(block)
+    for (let copy = 1; ; copy++) {
+      const name = `${stem}${copy > 1 ? `-${copy}` : ''}.${extension}`
+      try {
+        // Creating exclusively follows no link and overwrites nothing, also beside another mcpcli.
+        writeFileSync(join(this.#absolute, name), bytes, {flag: 'wx'})
+        return join(this.folder, name)
+      } catch (cause) {
+        if (hasCode(cause, 'EEXIST')) continue
+        if (hasCode(cause, 'ENOSPC', 'EFBIG', 'EDQUOT')) rmSync(join(this.#absolute, name), {force: true})
+        throw this.#failure(cause)
+      }
+    }
+  }
+
+  #failure(cause: unknown): CliError {
+    return new CliError(
+      'WRITE_FAILED',
+      `Cannot save in ${this.folder}: ${systemReason(cause)}.`,
+      'Give --save a folder that you can write to.',
+      {cause},
+    )
+  }
+}
+
+/** Only letters, digits, `_` and `-` of the URI are kept, so the name is never a path, an option or hidden. */
+function nameFor(block: Block): {extension: string; stem: string} {
+  const last =
+    asString(asObject(block.resource).uri)
+      ?.split(/[?#]/)[0]!
+      .split(/[/\\:]/)
+      .at(-1) ?? ''
+  const [, name = '', own] = /^(.*?)(?:\.([a-z\d]{1,8}))?$/is.exec(last) ?? []
+  const type = mimeTypeOf(block) ?? ''
+  const known =
+    type === 'application/octet-stream'
+      ? null
+      : (mime.getExtension(type) ?? mime.getExtension(type.replace('/x-', '/')))
+  const isOwnFitting = own !== undefined && (known === null || mime.getType(own) === type)
+  return {
+    extension: isOwnFitting ? own : (known?.replace('mpga', 'mp3') ?? 'bin'),
+    stem:
+      name
+        .replace(/[^\p{L}\p{N}_-]+/gu, '_')
+        .replace(/^[_-]+/, '')
+        .slice(0, LONGEST_STEM)
+        .toWellFormed() || block.type,
+  }
+}

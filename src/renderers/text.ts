@@ -1,0 +1,6 @@
+import type {Block} from '../index.js'
+import {asTyped} from '../schema/describe.js'
+
+export default function text(block: Block): string {
+  return asTyped(block.text ?? '')
+}
