@@ -1,5 +1,5 @@
 // Agrees on a protocol revision over a started link, without starting the server twice.
-import {type ClientOptions, ProtocolError, type Transport} from '@modelcontextprotocol/client'
+import {type ClientOptions, ProtocolError} from '@modelcontextprotocol/client'
 
 import {CliError, findCliError, messageOf} from '../errors.js'
 import type {JsonObject} from '../json/values.js'

@@ -53,7 +53,7 @@ async function readRequest(input: Request | string | URL, init: RequestInit = {}
   const standard = isPlain
     ? undefined
     : new Request(input, {...init, headers: init.headers && [...new Headers(init.headers)]})
-  const url = new URL(standard?.url ?? input)
+  const url = new URL(standard?.url ?? (input as string))
   url.username = url.password = ''
   return {
     body: standard?.body
