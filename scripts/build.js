@@ -4,11 +4,17 @@ import {copyFileSync, mkdirSync, renameSync, writeFileSync} from 'node:fs'
 
 import {build} from 'esbuild'
 
-import {licenceNotices} from './licences.js'
-import {startUpPatches} from './start-up-patches.js'
+import {licenceNotices} from './bundle/licences.js'
+import {startUpPatches} from './bundle/start-up-patches.js'
+
+const OWN_URL = 'var ownUrl=require("node:url").pathToFileURL(__filename).href;'
+const WRAPPER = '(function(require,__filename,nativeImport,loadedModules){"use strict";'
+const MODULE_SCOPE =
+  'var module={exports:{}},exports=module.exports,__dirname=require("node:path").dirname(__filename);'
 
 const common = {
   bundle: true,
+  define: {'import.meta.url': 'ownUrl'},
   format: 'cjs',
   legalComments: 'none',
   minify: !process.env.MCPCLI_READABLE_BUILD,
@@ -25,14 +31,11 @@ function write(name, text) {
 
 const {metafile, outputFiles} = await build({
   ...common,
-  banner: {
-    js: '(function(require,__filename,nativeImport,loadedModules){"use strict";var module={exports:{}},exports=module.exports,__dirname=require("node:path").dirname(__filename),bundleUrl=require("node:url").pathToFileURL(__filename).href;',
-  },
-  define: {'import.meta.url': 'bundleUrl'},
+  banner: {js: WRAPPER + MODULE_SCOPE + OWN_URL},
   entryPoints: ['src/main.ts'],
   external: ['typescript', 'ts-node', 'tsx'],
   footer: {js: 'return module.exports})'},
-  inject: ['scripts/light-headers.js'],
+  inject: ['scripts/bundle/light-headers.js', 'scripts/bundle/on-first-use.js'],
   mainFields: ['module', 'main'],
   metafile: true,
   plugins: [startUpPatches],
@@ -46,7 +49,8 @@ const bundle = outputFiles[0].text.replace(
 const id = createHash('sha256').update(bundle).digest('hex').slice(0, 12)
 const launcher = await build({
   ...common,
-  define: {MCPCLI_BUILD: JSON.stringify(id)},
+  banner: {js: `"use strict";${OWN_URL}`},
+  define: {...common.define, MCPCLI_BUILD: JSON.stringify(id)},
   entryPoints: ['src/launcher/launch.ts'],
 })
 
@@ -55,7 +59,7 @@ write('bundle.js', bundle)
 write('launcher.cjs', launcher.outputFiles[0].text)
 write(
   'commands.js',
-  "import launcher from './launcher.cjs'\nexport default await launcher.loadBundle('help').bundle.loadCommands()\n",
+  "import launcher from './launcher.cjs'\nexport default await (await launcher.loadBundle('help')).bundle.loadCommands()\n",
 )
 write('index.js', 'export {}\n')
 write('THIRD-PARTY-LICENSES.txt', licenceNotices(Object.keys(metafile.inputs)))

@@ -8,7 +8,39 @@ const PATCHES = [
     /@oclif\/core\/lib\/module-loader\.js$|src\/plugins\/installed\.ts$/,
     (code) => code.replaceAll('await import(', 'await nativeImport('),
   ],
+  // oclif's command, flags and parser import all of its config, help and error handling, which a call never uses.
+  [
+    /@oclif\/core\/lib\/.*\.js$/,
+    (code) =>
+      code.replace(
+        /^const (\w+_\d+|Errors|Parser) = ((?:__import\w+\()?require\(.*\));$/gm,
+        'const $1 = onFirstUse(() => $2);',
+      ),
+  ],
+  // The SDK builds some 200 zod schemas as it loads, and a call uses a dozen.
+  [
+    /@modelcontextprotocol\/(?:core\/dist\/[\w-]+\.mjs|client\/dist\/src-[\w-]+\.mjs|sdk\/dist\/esm\/(?:types|shared\/auth)\.js)$/,
+    (code) =>
+      code.replace(
+        /^(export )?const (\w+Schema) = ([^]*?);\n(?![ \t})\]])/gm,
+        '$1let $2 = onFirstUse(() => $2 = $3);\n',
+      ),
+  ],
+  // These load Web Crypto, web streams and a second Ajv, for OAuth, HTTP and a check that mcpcli does itself.
+  lateImport(/client\/dist\/public-\w+\.mjs$/, 'pkceChallenge'),
+  lateImport(/client\/dist\/index\.mjs$/, 'EventSourceParserStream'),
+  lateImport(/client\/dist\/shimsNode\.mjs$/, 'AjvJsonSchemaValidator'),
 ]
+
+/** Loads an imported function or class when it is first called. */
+function lateImport(files, name) {
+  const statement = new RegExp(`^import (?:(${name})|\\{ (?:(\\w+) as )?${name} \\}) from (".*");$`, 'm')
+  const replace = (_, isDefault, exported = name, source) => {
+    const real = `require(${source}).${isDefault ? 'default' : exported}`
+    return `function ${name}(...args) { return new.target ? new (${real})(...args) : ${real}(...args) }`
+  }
+  return [files, (code) => code.replace(statement, replace)]
+}
 
 export const startUpPatches = {
   name: 'start-up-patches',

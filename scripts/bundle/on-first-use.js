@@ -1,0 +1,14 @@
+/** Stands for what `create` returns, and calls it only when something looks inside. */
+export function onFirstUse(create) {
+  let value
+  const real = () => (value ??= create())
+  return new Proxy(
+    {},
+    {
+      get: (_, key) => real()[key],
+      getPrototypeOf: () => Object.getPrototypeOf(real()),
+      has: (_, key) => key in real(),
+      set: (_, key, member) => Reflect.set(real(), key, member),
+    },
+  )
+}
