@@ -16,6 +16,12 @@ type Wrapper = (
   loaded: number[],
 ) => typeof Main
 
+export interface Loaded {
+  bundle: typeof Main
+  /** Writes the cache again, if this run went further than earlier ones. */
+  save: () => void
+}
+
 interface Cache {
   code: Buffer
   /** The bundle's modules that had been loaded when it was written. */
@@ -24,8 +30,8 @@ interface Cache {
 
 const STAMP = `${BUILD} ${process.version} ${process.arch}`
 
-/** `name` keeps each command's cache small. `save` writes it again if this run went further than the last. */
-export function loadBundle(name: string): {bundle: typeof Main; save: () => void} {
+/** `name` keeps each command's cache small. */
+export function loadThroughCache(name: string): Loaded {
   const filename = join(__dirname, 'bundle.js')
   const path = join(cacheFolder(process.env), 'code', name)
   const cache = readCache(path)

@@ -1,7 +1,9 @@
 // The caller of an ordinary run: this process.
-import {createReadStream, fstatSync, writeFileSync} from 'node:fs'
+import {fstatSync, writeFileSync} from 'node:fs'
 import {resolve} from 'node:path'
+import {isatty} from 'node:tty'
 
+import {openFile} from '../files/open.js'
 import type {Caller} from './context.js'
 import type {Sink} from './output.js'
 
@@ -13,17 +15,17 @@ export function processCaller(): Caller {
     cwd,
     env: process.env,
     // A socket, which is what Node gives its children as stdin, cannot be opened by a path.
-    open: (path) => (STDIN_PATHS.has(path) ? process.stdin : createReadStream(resolve(cwd, path))),
+    open: (path) => (STDIN_PATHS.has(path) ? process.stdin : openFile(resolve(cwd, path))),
     stderr: sinkOf(2, () => process.stderr),
     stdin: () => process.stdin,
-    stdinIsTerminal: () => fstatSync(0).isCharacterDevice() && process.stdin.isTTY === true,
+    stdinIsTerminal: () => isatty(0),
     stdout: sinkOf(1, () => process.stdout),
   }
 }
 
 function sinkOf(descriptor: number, open: () => NodeJS.WriteStream): Sink {
   const stats = fstatSync(descriptor)
-  const isTerminal = stats.isCharacterDevice() && open().isTTY === true
+  const isTerminal = isatty(descriptor)
   let stream: NodeJS.WriteStream | undefined
   return {
     get columns(): number {

@@ -1,0 +1,27 @@
+import * as Args from '@oclif/core/args'
+
+import {BaseCommand} from '../../cli/base-command.js'
+import {findCommand, runCommand} from '../../cli/dispatch.js'
+import {NOT_FROM_STDIN} from '../../cli/flags.js'
+import type {Fingerprint} from '../../keep-alive/fingerprint.js'
+
+export default class SessionsServe extends BaseCommand {
+  static override hidden = true
+  static override summary = 'Be the keep-alive process. --keep-alive starts it.'
+  static override args = {
+    socket: Args.string({...NOT_FROM_STDIN, required: true}),
+    traits: Args.string({...NOT_FROM_STDIN, required: true}),
+  }
+
+  protected async execute(): Promise<void> {
+    const {args} = await this.read(SessionsServe)
+    const {Keeper} = await import('../../keep-alive/keeper.js')
+    const keeper = new Keeper(args.socket, JSON.parse(args.traits) as Fingerprint, (argv) => {
+      const invocation = findCommand(argv)
+      return invocation && ((host): Promise<number> => runCommand(invocation, host))
+    })
+    // A promise that some plugin left dangling must not end everybody's servers.
+    process.on('unhandledRejection', () => {})
+    await keeper.serve(this.context.signal)
+  }
+}
