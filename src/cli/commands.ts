@@ -7,8 +7,10 @@ type CommandClass = (new (argv: string[], config: Config, host?: Host) => BaseCo
 
 export const COMMANDS: Record<string, () => Promise<{default: CommandClass}>> = {
   call: () => import('../commands/call.js'),
+  autocomplete: () => import('../commands/autocomplete.js'),
   demo: () => import('../commands/demo.js'),
   describe: () => import('../commands/describe.js'),
+  extensions: () => import('../commands/extensions.js'),
   info: () => import('../commands/info.js'),
   list: () => import('../commands/list.js'),
   'sessions:list': () => import('../commands/sessions/list.js'),

@@ -1,8 +1,9 @@
 // The full oclif run: help, version, `plugins`, and the commands that plugins bring.
-import {Config} from '@oclif/core/config'
+import {Config, Plugin} from '@oclif/core/config'
 import {run} from '@oclif/core/run'
 import {settings} from '@oclif/core/settings'
 
+import type {CommandSpec} from '../completion/manifests.js'
 import {CliError, messageOf, usageError} from '../errors.js'
 import {ROOT} from '../package.js'
 import {Context} from '../terminal/context.js'
@@ -14,6 +15,14 @@ export function loadConfig(): Promise<Config> {
   // A linked plugin runs as it was built, as an installed one does.
   settings.enableAutoTranspile = false
   return Config.load({devPlugins: false, root: ROOT})
+}
+
+/** For Tab, when a plugin has no manifest. */
+export async function commandsOf(root: string): Promise<CommandSpec[]> {
+  settings.enableAutoTranspile = false
+  const plugin = new Plugin({root, type: 'link'})
+  await plugin.load()
+  return plugin.commands as CommandSpec[]
 }
 
 export async function runOclif(argv: string[]): Promise<void> {

@@ -1,18 +1,12 @@
 // Follows a paged list to its end.
+import {rememberList} from '../completion/cache.js'
 import {CliError} from '../errors.js'
 import {asArray, asNumber, isObject, type JsonObject} from '../json/values.js'
 import {MAX_PAGES} from '../limits.js'
+import {type ListName, LISTS} from './list-kinds.js'
 import type {Session} from './session.js'
 
-/** For each list: its method, the member that holds the items, and the member that identifies one. */
-const LISTS = {
-  prompts: {id: 'name', method: 'prompts/list'},
-  resources: {id: 'uri', method: 'resources/list'},
-  resourceTemplates: {id: 'uriTemplate', method: 'resources/templates/list'},
-  tools: {id: 'name', method: 'tools/list'},
-}
-
-export type ListName = keyof typeof LISTS
+export type {ListName}
 
 export interface List {
   /** As the server sent them, less those with no name or URI and those that an earlier page had. */
@@ -45,6 +39,7 @@ export async function fetchList(session: Session, name: ListName): Promise<List>
     list.ttlMs = Math.min(list.ttlMs, asNumber(page.ttlMs) ?? 0)
     cursor = page.nextCursor ?? undefined
   }
+  await rememberList(session.context, session.server, name, list.items)
   return list
 }
 
@@ -53,7 +48,8 @@ export async function fetchListOrNone(session: Session, name: ListName): Promise
   try {
     return (await fetchList(session, name)).items
   } catch (error) {
-    if (error instanceof CliError && error.facts.rpcCode === -32601) return []
-    throw error
+    if (!(error instanceof CliError && error.facts.rpcCode === -32601)) throw error
+    await rememberList(session.context, session.server, name, [])
+    return []
   }
 }

@@ -6,6 +6,7 @@ import {pathToFileURL} from 'node:url'
 
 import {CliError, hasCode, messageOf, systemReason} from '../errors.js'
 import {dataFolder} from '../files/folders.js'
+import {isFile} from '../files/read.js'
 import type {RendererDeclaration, TransportDeclaration} from '../index.js'
 import {asArray, asObject, asString, type JsonObject} from '../json/values.js'
 import type {Environment} from '../terminal/context.js'
@@ -21,7 +22,7 @@ export interface Plugins {
 
 export function readPlugins(env: Environment): Plugins {
   const plugins: Plugins = {faults: [], renderers: [], transports: []}
-  for (const {name, root} of installedIn(dataFolder(env), plugins.faults)) {
+  for (const {name, root} of installedPlugins(env, plugins.faults)) {
     try {
       const {mcpcli: block} = readPackage(root)
       if (block === undefined) continue
@@ -38,7 +39,8 @@ export function readPlugins(env: Environment): Plugins {
 }
 
 /** The list that `mcpcli plugins` keeps. */
-function installedIn(folder: string, faults: string[]): Array<{name: string; root: string}> {
+export function installedPlugins(env: Environment, faults: string[] = []): Array<{name: string; root: string}> {
+  const folder = dataFolder(env)
   try {
     return asArray(asObject(readPackage(folder).oclif).plugins).map((entry) => {
       const name = asString(entry) ?? String(asObject(entry).name)
@@ -51,15 +53,16 @@ function installedIn(folder: string, faults: string[]): Array<{name: string; roo
   }
 }
 
-function readPackage(folder: string): JsonObject {
+export function readPackage(folder: string): JsonObject {
   return asObject(JSON.parse(new TextDecoder().decode(readFileSync(join(folder, 'package.json')))))
 }
 
 function extensionOf<D extends {module: string}>(plugin: string, root: string, declaration: D): Extension<D> {
   const path = resolve(root, declaration.module)
-  const stamp = (): number | undefined => statSync(path, {throwIfNoEntry: false})?.mtimeMs
+  const stamp = (): number | undefined => (isFile(path) ? statSync(path).mtimeMs : undefined)
   const load = async (): Promise<{default: unknown}> => {
     try {
+      if (!isFile(path)) throw new Error('there is no such file')
       // The stamp lets a process that stays up see an edited module.
       const url = `${pathToFileURL(path).href}?${stamp()}`
       const module = (await import(url)) as {default?: unknown}

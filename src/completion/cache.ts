@@ -1,0 +1,121 @@
+// Keeps the lists that commands fetch, for Tab alone. A file holds one list of one server:
+// a header, a line of names and summaries, then a line of details for each item.
+import {
+  closeSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from 'node:fs'
+import {dirname, join} from 'node:path'
+import {crc32} from 'node:zlib'
+
+import {LISTS, type ListName} from '../client/list-kinds.js'
+import type {Described, Server} from '../config/server.js'
+import {cacheFolder} from '../files/folders.js'
+import type {JsonObject} from '../json/values.js'
+import type {Context, Environment} from '../terminal/context.js'
+
+const FORMAT = 'mcpcli-completion-1'
+const PENDING = `${FORMAT} pending\n`
+const MOST_FILES = 200
+const MOST_BYTES = 32 * 1024 * 1024
+
+/** The hashes keep a secret in a URL or an argument out of the name. */
+export function cachePath(env: Environment, {entry, isKnown, name}: Described, list: ListName): string {
+  const identity = JSON.stringify([isKnown && name, entry.url, entry.command, entry.args])
+  return join(cacheFolder(env), 'completion', `${hash(identity)}-${list}-${hash(entry.cwd ?? '')}`)
+}
+
+/** Never fails. A list that has not changed is not written again. */
+export async function rememberList(
+  context: Context,
+  server: Server,
+  list: ListName,
+  items: JsonObject[],
+): Promise<void> {
+  try {
+    const path = cachePath(context.env, server, list)
+    const header = `${FORMAT} ${hash(JSON.stringify(items))}\n`
+    if (startsWith(path, header)) return utimesSync(path, new Date(), new Date())
+    const {digest} = await import('./digest.js')
+    await write(path, header + digest(list, items, context.stderr.secrets))
+  } catch {
+    // Tab knows less, and the command is not the worse for it.
+  }
+}
+
+/** Notes that a fetch has been started, so that the next Tab starts no other. */
+export function markPending(path: string): Promise<void> {
+  return write(path, PENDING)
+}
+
+/** How long ago that was. Undefined when the file is no such note. */
+export function pendingMs(path: string): number | undefined {
+  return startsWith(path, PENDING) ? Date.now() - statSync(path).mtimeMs : undefined
+}
+
+/** Undefined when the list is not there, is damaged or has another format. */
+export function recallList(path: string, list: ListName): JsonObject[] | undefined {
+  try {
+    const file = readFileSync(path)
+    const start = file.indexOf('\n') + 1
+    const end = file.indexOf('\n', start)
+    if (!file.toString('latin1', 0, start).startsWith(`${FORMAT} `) || end === -1) return undefined
+    const {details, id} = LISTS[list]
+    // Only the item that the line names has its details parsed.
+    const detailsOf = (index: number): unknown => JSON.parse(file.toString('utf8', end + 1).split('\n')[index]!)
+    return (JSON.parse(file.toString('utf8', start, end)) as string[][]).map(([name, description], index) => {
+      const item = {description, [id]: name}
+      return details ? Object.defineProperty(item, details, {get: () => detailsOf(index)}) : item
+    })
+  } catch {
+    return undefined
+  }
+}
+
+/** The files of the same server and list, whichever folder it ran in, the newest first. */
+export function inAnyFolder(path: string): string[] {
+  const prefix = path.slice(0, path.lastIndexOf('-') + 1)
+  return newestFirst(dirname(path), prefix).map((file) => file.path)
+}
+
+function hash(text: string): string {
+  return crc32(text).toString(16).padStart(8, '0')
+}
+
+function startsWith(path: string, header: string): boolean {
+  if (!statSync(path, {throwIfNoEntry: false})) return false
+  const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(header.length)]
+  try {
+    readSync(descriptor, start)
+  } finally {
+    closeSync(descriptor)
+  }
+  return start.toString() === header
+}
+
+async function write(path: string, text: string): Promise<void> {
+  const {default: writeFileAtomic} = await import('write-file-atomic')
+  mkdirSync(dirname(path), {mode: 0o700, recursive: true})
+  writeFileAtomic.sync(path, text, {fsync: false, mode: 0o600})
+  let bytes = 0
+  for (const [index, file] of newestFirst(dirname(path)).entries())
+    if ((bytes += file.size) > MOST_BYTES || index >= MOST_FILES) rmSync(file.path, {force: true})
+}
+
+function newestFirst(folder: string, prefix = ''): Array<{mtimeMs: number; path: string; size: number}> {
+  if (!statSync(folder, {throwIfNoEntry: false})) return []
+  return readdirSync(folder)
+    .map((name) => join(folder, name))
+    .filter((path) => path.startsWith(prefix))
+    .flatMap((path) => {
+      const stats = statSync(path, {throwIfNoEntry: false})
+      return stats ? {mtimeMs: stats.mtimeMs, path, size: stats.size} : []
+    })
+    .sort((a, b) => b.mtimeMs - a.mtimeMs)
+}

@@ -1,0 +1,55 @@
+// What the cache keeps of a list: only what Tab shows, and none of the server's secrets.
+import {LISTS, type ListName} from '../client/list-kinds.js'
+import {summaryOf} from '../explore/tool-summary.js'
+import {stringifyJson} from '../json/exact.js'
+import {asString, isObject, type JsonObject} from '../json/values.js'
+import {MASK, type Secrets} from '../terminal/secrets.js'
+
+const MOST_LIST_LENGTH = 4 * 1024 * 1024
+// A server may fill these from its environment, with credentials that mcpcli has never seen.
+const SAMPLE_KEYWORDS = new Set(['default', 'example', 'examples'])
+const SCHEMA_MAPS = new Set(['$defs', 'definitions', 'patternProperties', 'properties'])
+const URL_CREDENTIALS = /:\/\/[^/\s:@]*:[^/\s]+@/
+
+/** The lines that follow a cache file's header. Past the size limit, items lose their details and then are left out. */
+export function digest(list: ListName, items: JsonObject[], secrets: Secrets): string {
+  const {details, id} = LISTS[list]
+  // One search of the whole list spares a search of each string.
+  const whole = JSON.stringify(items)
+  const mask =
+    secrets.mask(whole) === whole ? (text: string): string => text : (text: string): string => secrets.mask(text)
+  let room = MOST_LIST_LENGTH
+  const fits = (line: string): boolean => line.length <= room && (room -= line.length) >= 0
+
+  const isPublic = (uri: string): boolean => mask(uri) === uri && !URL_CREDENTIALS.test(uri)
+  const rows = items
+    .filter((item) => details !== undefined || isPublic(String(item[id])))
+    .map((item) => {
+      const summary = summaryOf(mask(asString(item.description ?? item.title) ?? ''))
+      return {item, row: JSON.stringify([item[id], summary])}
+    })
+    .filter(({row}) => fits(row))
+  const lines = details ? rows.map(({item}) => stringifyJson(withoutSecrets(item[details] ?? null, mask))) : []
+  return [`[${rows.map(({row}) => row).join(',')}]`, ...lines.map((line) => (fits(line) ? line : 'null')), ''].join(
+    '\n',
+  )
+}
+
+function withoutSecrets(value: unknown, mask: (text: string) => string, key = ''): unknown {
+  if (typeof value === 'string') return key === 'description' ? summaryOf(mask(value)) : mask(value)
+  if (Array.isArray(value))
+    return value
+      .map((item) => withoutSecrets(item, mask))
+      .filter((item, index) => typeof item !== 'string' || item === value[index])
+  if (!isObject(value)) return value
+
+  const kept = Object.create(null) as JsonObject
+  for (const name in value) {
+    const isProperty = SCHEMA_MAPS.has(key)
+    if (!isProperty && SAMPLE_KEYWORDS.has(name)) continue
+    const member = withoutSecrets(value[name], mask, isProperty ? '' : name)
+    const isUseless = name === 'const' && member !== value[name] && String(member).includes(MASK)
+    if (!isUseless) kept[name] = member
+  }
+  return kept
+}
