@@ -12,6 +12,12 @@ export function configHome(env: Environment): string {
   return env.XDG_CONFIG_HOME || join(homeFolder(env), '.config')
 }
 
+/** Where desktop programs keep their settings. */
+export function applicationsHome(env: Environment): string {
+  if (process.platform === 'darwin') return join(homeFolder(env), 'Library', 'Application Support')
+  return process.platform === 'win32' ? env.APPDATA || join(homeFolder(env), 'AppData', 'Roaming') : configHome(env)
+}
+
 /** What can be deleted at any time. */
 export function cacheFolder(env: Environment): string {
   return join(env.XDG_CACHE_HOME || join(homeFolder(env), '.cache'), 'mcpcli')

@@ -1,5 +1,5 @@
 // Reads the files that the user names, as text.
-import {statSync} from 'node:fs'
+import {readFileSync, statSync} from 'node:fs'
 
 import {getBOMEncoding} from '@exodus/bytes/encoding-lite.js'
 
@@ -36,8 +36,7 @@ export async function* readChunks(context: Context, path: string): AsyncGenerato
     const chunks = context.caller.open(path)[Symbol.asyncIterator]()
     for (let next; !(next = await abortable(chunks.next(), context.signal)).done;) yield next.value
   } catch (cause) {
-    const message = `Cannot read ${inputName(path)}: ${systemReason(cause)}.`
-    throw findCliError(cause) ?? new CliError('BAD_INPUT', message, 'Check the path and its permissions.', {cause})
+    throw unreadable(path, cause)
   }
 }
 
@@ -48,12 +47,33 @@ export async function readText(context: Context, path: string): Promise<string> 
     if ((size += chunk.length) > MAX_MESSAGE_BYTES) throw tooLarge(inputName(path))
     chunks.push(chunk)
   }
-  const text = decodeText(Buffer.concat(chunks))
-  if (text === undefined) throw notText(path)
-  return text
+  return textOf(Buffer.concat(chunks), path)
+}
+
+/** For a file that mcpcli finds by itself. It never waits on a pipe or a device that was put in its place. */
+export function readTextSync(absolutePath: string): string {
+  try {
+    const stats = statSync(absolutePath)
+    if (!stats.isFile()) throw new Error('it is not a regular file')
+    if (stats.size > MAX_MESSAGE_BYTES) throw tooLarge(absolutePath)
+    return textOf(readFileSync(absolutePath), absolutePath)
+  } catch (cause) {
+    throw unreadable(absolutePath, cause)
+  }
 }
 
 export function notText(path: string): CliError {
   const hint = 'Save it as UTF-8. Binary data must be encoded first, with base64 for example.'
   return new CliError('BAD_INPUT', `${inputName(path)} is not UTF-8 text.`, hint)
+}
+
+function textOf(bytes: Uint8Array, path: string): string {
+  const text = decodeText(bytes)
+  if (text === undefined) throw notText(path)
+  return text
+}
+
+function unreadable(path: string, cause: unknown): CliError {
+  const message = `Cannot read ${inputName(path)}: ${systemReason(cause)}.`
+  return findCliError(cause) ?? new CliError('BAD_INPUT', message, 'Check the path and its permissions.', {cause})
 }
