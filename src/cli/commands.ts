@@ -22,4 +22,9 @@ export const COMMANDS: Record<string, () => Promise<{default: CommandClass}>> = 
   'resources:list': () => import('../commands/resources/list.js'),
   'resources:read': () => import('../commands/resources/read.js'),
   'resources:watch': () => import('../commands/resources/watch.js'),
+  servers: () => import('../commands/servers/index.js'),
+  'servers:add': () => import('../commands/servers/add.js'),
+  'servers:remove': () => import('../commands/servers/remove.js'),
+  'servers:trust': () => import('../commands/servers/trust.js'),
+  'servers:untrust': () => import('../commands/servers/untrust.js'),
 }

@@ -1,39 +1,121 @@
-// Checks one entry of a config file.
+// Checks one entry of a config file, and says what it means in one vocabulary. Variables stay as they are written.
 import {CliError} from '../errors.js'
-import type {ServerEntry} from '../index.js'
-import {isObject, withoutNulls} from '../json/values.js'
-import {type Described, isHeaderValue} from './server.js'
+import {ExactNumber} from '../json/exact.js'
+import {asObject, isObject, type JsonObject, withoutNulls} from '../json/values.js'
+import {findUnsupported, type Meaning} from './dialect.js'
+import type {Listing} from './source.js'
 
-export function describeEntry(name: string, raw: unknown, path: string): Described {
-  const broken = (fault: string): never => {
-    throw new CliError(
-      'CONFIG',
-      `The server "${name}" in ${path} ${fault}.`,
-      'An entry is {"command", "args", "env", "cwd"} or {"url", "headers"}.',
+export interface Entry {
+  /** All, if this is undefined. */
+  allowedTools?: string[]
+  args?: string[]
+  /** The variable that holds a bearer token. */
+  bearerVariable?: string
+  command?: string
+  cwd?: string
+  deniedTools?: string[]
+  /** Null takes a variable away. */
+  env?: Record<string, null | string>
+  envFile?: string
+  headers?: Record<string, string>
+  /** For each header, the variable that holds its value. */
+  headerVariables?: Record<string, string>
+  /** The keys that only a transport or a login knows. */
+  others: JsonObject
+  passedVariables?: string[]
+  timeoutSeconds?: number
+  transport?: string
+  url?: string
+}
+
+const SHAPE = 'An entry is {"command", "args", "env", "cwd"} or {"url", "headers"}.'
+const REMARK = /^(?:description|[$_]*comment|\/\/|#)/
+
+export function entryError({name, source}: Listing, fault: string, hint = SHAPE): CliError {
+  return new CliError('CONFIG', `The server "${name}" in ${source.path} ${fault}.`, hint)
+}
+
+export function isDisabled({raw, turnedOffIn}: Listing): boolean {
+  const {disabled, enabled} = asObject(raw)
+  return turnedOffIn !== undefined || disabled === true || enabled === false
+}
+
+/** Throws for an entry that is disabled, broken, or asks for what mcpcli cannot keep. */
+export function readEntry(listing: Listing): Entry {
+  const {raw, source, turnedOffIn = source.path} = listing
+  if (isDisabled(listing)) throw entryError(listing, 'is disabled', `Enable it in ${turnedOffIn}.`)
+  if (!isObject(raw)) throw entryError(listing, 'is not an object')
+  const unsupported = findUnsupported(raw)
+  if (unsupported) {
+    const hint = 'Use it from its editor, or describe it without that, with mcpcli servers add.'
+    throw entryError(listing, `asks for ${unsupported}, which mcpcli cannot provide`, hint)
+  }
+
+  const {keys, passesOtherKeys} = source.dialect
+  const members = withoutNulls(raw)
+  const isPassedOn = (key: string): boolean =>
+    passesOtherKeys ? !Object.hasOwn(keys, key) && !REMARK.test(key) : key === 'oauth'
+  const entry: Entry = {others: Object.fromEntries(Object.entries(members).filter(([key]) => isPassedOn(key)))}
+  for (const [key, meaning] of Object.entries(keys)) {
+    if (!Object.hasOwn(members, key)) continue
+    const expect = (what: string): never => {
+      throw entryError(listing, `needs ${what} for "${key}"`)
+    }
+    const {deniedTools, ...said} = interpret(meaning, members[key], expect)
+    Object.assign(entry, {...said, ...entry})
+    if (deniedTools) entry.deniedTools = [...(entry.deniedTools ?? []), ...deniedTools]
+  }
+
+  if (entry.command !== undefined && entry.url !== undefined) throw entryError(listing, 'has both "command" and "url"')
+  if ((entry.command ?? entry.url ?? (keys.transport && members.transport)) === undefined)
+    throw entryError(listing, 'has neither "command" nor "url"')
+  return entry
+}
+
+function interpret(meaning: Meaning, value: unknown, expect: (what: string) => never): Partial<Entry> {
+  const word = (): string => (typeof value === 'string' ? value : expect('text'))
+  const text = (item: unknown): string =>
+    ['bigint', 'boolean', 'number', 'string'].includes(typeof item) || item instanceof ExactNumber
+      ? String(item)
+      : expect('values that are text')
+  const list = (): unknown[] => (Array.isArray(value) ? value : expect('a list'))
+  const table = <T>(read: (item: unknown) => T): Record<string, T> =>
+    Object.fromEntries(
+      Object.entries(isObject(value) ? value : expect('an object')).map(([key, item]) => [key, read(item)]),
     )
-  }
-  if (!isObject(raw)) return broken('is not an object')
-  const {timeout, ...entry} = withoutNulls(raw)
-  for (const key of ['command', 'cwd', 'transport', 'url'])
-    if (key in entry && (typeof entry[key] !== 'string' || entry[key] === '')) broken(`has a "${key}" that is not text`)
-  if ('command' in entry && 'url' in entry) broken('has both "command" and "url"')
-  if (!('command' in entry || 'url' in entry || 'transport' in entry)) broken('has neither "command" nor "url"')
-  if (timeout !== undefined && !(typeof timeout === 'number' && timeout >= 0))
-    broken('has a "timeout" that is not a number of seconds')
+  const amount = (): number => (typeof value === 'number' && value >= 0 ? value : expect(`a number of ${meaning}`))
 
-  const text = (key: string, value: unknown): string =>
-    ['boolean', 'number', 'string'].includes(typeof value)
-      ? String(value)
-      : broken(`has a value in "${key}" that is not text`)
-  if ('args' in entry)
-    entry.args = Array.isArray(entry.args)
-      ? entry.args.map((word) => text('args', word))
-      : broken('has "args" that are not a list')
-  for (const key of ['env', 'headers'].filter((key) => key in entry)) {
-    const members = isObject(entry[key]) ? Object.entries(entry[key]) : broken(`has an "${key}" that is not an object`)
-    entry[key] = Object.fromEntries(members.map(([member, value]) => [member, text(key, value)]))
+  switch (meaning) {
+    case 'allowedTools':
+      return list().includes('*') ? {} : {allowedTools: list().map(text)}
+    case 'args':
+    case 'deniedTools':
+      return {[meaning]: list().map(text)}
+    case 'bearerVariable':
+    case 'command':
+    case 'cwd':
+    case 'envFile':
+    case 'url':
+      // Settings pages write the fields that were left empty.
+      return word() === '' ? {} : {[meaning]: value}
+    case 'disabled':
+    case 'enabled':
+      return typeof value === 'boolean' ? {} : expect('true or false')
+    case 'env':
+      return {env: table((item) => (item === null ? null : text(item)))}
+    case 'headers':
+    case 'headerVariables':
+      return {[meaning]: table(text)}
+    case 'milliseconds':
+      return {timeoutSeconds: amount() / 1000}
+    case 'passedVariables':
+      return {passedVariables: list().map((item) => text(isObject(item) ? item.name : item))}
+    case 'seconds':
+      return {timeoutSeconds: amount()}
+    case 'transport':
+      return {transport: /^streamable[_-]?http$/i.test(word()) ? 'http' : word()}
+    case 'type':
+      // Every other type shows in the command, in the URL's scheme or in how the server answers.
+      return word() === 'sse' ? {transport: 'sse'} : {}
   }
-  if (!Object.values((entry as ServerEntry).headers ?? {}).every(isHeaderValue))
-    broken('has a header value that HTTP does not allow')
-  return {entry, isKnown: true, name, timeoutSeconds: timeout as number | undefined}
 }

@@ -1,60 +1,95 @@
-// Resolves --server: a configured name, demo, a URL, a script or a command line, in that order.
-import {join} from 'node:path'
-
-import {CliError, messageOf} from '../errors.js'
-import {configHome} from '../files/folders.js'
-import {isFile, readText} from '../files/read.js'
-import {parseDocument} from '../json/document.js'
-import {asObject, type JsonObject} from '../json/values.js'
+// Resolves --server: a name in the own config, demo, a URL, a path, a name in an editor's file, or a command line.
+import {CliError} from '../errors.js'
 import type {Context} from '../terminal/context.js'
+import {oneLine} from '../terminal/escape.js'
 import {didYouMean} from '../terminal/suggest.js'
-import {describeEntry} from './entry.js'
 import type {Described} from './server.js'
-import {commandLineEntry, DEMO, directEntry} from './target.js'
+import {type Listing, listingsOf, namedConfig, readOwn, type Source} from './source.js'
+import {commandLineEntry, DEMO, directEntry, mayBeName} from './target.js'
 
 export interface Choice {
   config?: string
+  'no-input'?: boolean
   server?: string
 }
 
 export async function resolveServer(context: Context, choice: Choice): Promise<Described> {
-  const given = choice.config ?? (context.env.MCPCLI_CONFIG || undefined)
-  const path = given ?? join(configHome(context.env), 'mcp-cli', 'config.json')
-  const entries = given !== undefined || isFile(path) ? await readEntries(context, path) : {}
-  const names = Object.keys(entries)
-  const target = choice.server ?? (context.env.MCPCLI_SERVER || undefined) ?? onlyServer(names)
+  const named = namedConfig(context, choice.config)
+  const own =
+    named === undefined ? [await readOwn(context.env)] : await (await import('./search.js')).readNamed(context, named)
+  const search = async (wanted?: string): Promise<Source[]> =>
+    named === undefined ? [...own, ...(await (await import('./search.js')).searchEditors(context, wanted))] : own
+  const use = async (listing: Listing, name = listing.name): Promise<Described> =>
+    (await import('./prepare.js')).prepare(context, listing, name, !choice['no-input'])
 
-  if (names.includes(target)) return describeEntry(target, entries[target], path)
+  const target = choice.server ?? (context.env.MCPCLI_SERVER || undefined)
+  if (target === undefined) return use(await onlyServer(own, search))
+  const mine = listingsOf(own).find(({name}) => name === target)
+  if (mine) return use(mine)
   if (target === 'demo') return DEMO
-  const direct = directEntry(target, context)
-  if (direct) return {entry: direct, isKnown: false, name: target}
 
-  const entry = commandLineEntry(target, context)
-  if (
-    entry.command === target &&
-    !/[/\\]/.test(target) &&
-    !(await import('../files/programs.js')).findProgram(target, context.env)
-  ) {
-    const hint = didYouMean(target, [...names, 'demo'], 'Give a configured name, a URL, a script or a command line.')
-    throw new CliError('UNKNOWN_SERVER', `No server is named "${target}", and it is no file or program either.`, hint)
-  }
+  const direct = directEntry(target, context)
+  const found = mayBeName(target, direct) ? await findByName(context, target, search) : undefined
+  if (found) return use(found, target)
+  const entry = direct ?? commandLineEntry(target, context)
+  const isOneWord = !direct && entry.command === target && !/[/\\]/.test(target)
+  if (isOneWord && !(await import('../files/programs.js')).findProgram(target, context.env))
+    throw unknownServer(`No server is named "${target}", and it is no file or program either.`, target, await search())
   return {entry, isKnown: false, name: target}
 }
 
-function onlyServer(names: string[]): string {
-  if (names.length === 1) return names[0]!
+type Search = (wanted?: string) => Promise<Source[]>
+
+async function findByName(context: Context, target: string, search: Search): Promise<Listing | undefined> {
+  const [, word = '', rest = ''] = /^([a-z-]+):(.+)$/s.exec(target) ?? []
+  const prefix = word && (await import('./search.js')).isPrefix(word) ? word : undefined
+  const name = prefix ? rest : target
+  const all = await search(name)
+  const isAsked = (source: Source): boolean => !prefix || source.prefixes.includes(prefix)
+  const sources = all.filter(isAsked)
+  const found = listingsOf(all).find((listing) => listing.name === name && isAsked(listing.source))
+
+  const passedOver = found ? sources.slice(0, sources.indexOf(found.source)) : sources
+  const suspect = passedOver.find((source) => source.fault && ((prefix && !found) || mentions(source, name)))?.fault
+  // Without this, a typo in a file would run whichever program has the server's name.
+  if (suspect && !found) throw suspect
+  if (suspect) context.stderr.warn(`${oneLine(suspect.message)} Using "${oneLine(name)}" from ${found!.source.path}.`)
+  if (prefix && !found) throw unknownServer(`No file of ${prefix} has a server "${name}".`, name, await search())
+  return found
+}
+
+/** Whether a file that does not parse has the name where a key would be. */
+function mentions({text}: Source, name: string): boolean {
+  const pattern = name.replace(/[^\w ]/g, (character) => (character < '\x80' ? `\\${character}` : character))
+  return new RegExp(`["'.\\s{]${pattern}["']?\\s*[:\\]{=]`).test(text)
+}
+
+/** The one server of the own config or, if that has none, of the project. */
+async function onlyServer(own: Source[], search: Search): Promise<Listing> {
+  const hasOwn = own.some(({fault, servers}) => fault ?? servers.size > 0)
+  const all = hasOwn ? own : await search()
+  const isNear = (source: Source): boolean => hasOwn || source.root !== undefined
+  const fault = all.find((source) => isNear(source) && source.fault)?.fault
+  const listings = listingsOf(all)
+  const near = listings.filter(({source}) => isNear(source))
+  if (namesOf(near).length === 1) return near[0]!
+  if (fault && near.length === 0) throw fault
+
+  const names = namesOf(near.length > 0 ? near : listings).map(oneLine)
   const message =
     names.length > 0
-      ? `Several servers are configured: ${names.join(', ')}.`
+      ? `No server was named. ${names.length > 1 ? 'Several are configured' : 'An editor has'}: ${names.join(', ')}.`
       : 'No server was named, and none is configured.'
   throw new CliError('UNKNOWN_SERVER', message, `Choose one with --server, as in --server ${names[0] ?? 'demo'}.`)
 }
 
-async function readEntries(context: Context, path: string): Promise<JsonObject> {
-  try {
-    return asObject(asObject(parseDocument(await readText(context, path))).mcpServers)
-  } catch (error) {
-    const message = error instanceof SyntaxError ? `${path} is not valid JSON: ${error.message}.` : messageOf(error)
-    throw new CliError('CONFIG', message, 'Correct the file, or name another with --config.')
-  }
+function unknownServer(message: string, name: string, sources: Source[]): CliError {
+  const next = 'Give a name that mcpcli servers lists, a URL, a script or a command line.'
+  const details = sources.flatMap(({fault}) => (fault ? `Not searched: ${oneLine(fault.message)}` : [])).join('\n')
+  const hint = didYouMean(name, [...new Set([...namesOf(listingsOf(sources)), 'demo'])], next)
+  return new CliError('UNKNOWN_SERVER', message, hint, {details})
+}
+
+function namesOf(listings: Listing[]): string[] {
+  return [...new Set(listings.map(({name}) => name))]
 }

@@ -35,8 +35,6 @@ export interface Overrides {
   transport?: string
 }
 
-const HEADER = /^([\w!#$%&'*+.^`|~-]+):[ \t]*(.*)$/s
-
 export function applyOverrides(
   described: Described,
   flags: Overrides,
@@ -57,9 +55,9 @@ export function applyOverrides(
 
 export function parseHeaders(words: string[] = []): Record<string, string> {
   const pairs = words.map((word) => {
-    const [, name, value = ''] = HEADER.exec(word) ?? []
+    const [, name = '', value = ''] = /^([^:]*):(.*)$/s.exec(word) ?? []
     // The word is not quoted in the message: it is likely to hold a credential.
-    if (!name)
+    if (!isHeaderName(name))
       throw usageError('A header is not of the form "Name: value".', 'Write it as in -H "Authorization: Bearer TOKEN".')
     if (!isHeaderValue(value.trim()))
       throw usageError(
@@ -69,6 +67,10 @@ export function parseHeaders(words: string[] = []): Record<string, string> {
     return [name, value.trim()]
   })
   return Object.fromEntries(pairs) as Record<string, string>
+}
+
+export function isHeaderName(name: string): boolean {
+  return /^[\w!#$%&'*+.^`|~-]+$/.test(name)
 }
 
 export function isHeaderValue(value: string): boolean {

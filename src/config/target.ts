@@ -34,6 +34,15 @@ export function directEntry(target: string, place: Place): ServerEntry | undefin
   return isFile(path) ? {args: [], command: path} : undefined
 }
 
+/**
+ * Whether the editors' files are searched for it. A URL, a path and a command line with options or quotes are not.
+ * A bare word is, even if a file has that name: a folder must not get around trust by bringing a file named `github`.
+ */
+export function mayBeName(target: string, direct?: ServerEntry): boolean {
+  if (direct) return !/[./\\]/.test(target)
+  return !/^(?:\.{0,2}|~|[A-Za-z]:)[/\\]|^['"]|\s(?:--?[a-z]|['"]|\.{0,2}\/\S)/.test(target)
+}
+
 /** Split as a shell would split it, to be run without one. */
 export function commandLineEntry(target: string, place: Place): ServerEntry & {args: string[]; command: string} {
   let words: string[]

@@ -24,6 +24,11 @@ export function parseDocument(text: string): unknown {
   return parseUserJson(bare.replace(/,/g, (comma, offset: number) => (commas.has(offset) ? ' ' : comma)))
 }
 
+/** Whether there is nothing but space and comments. */
+export function isBlankDocument(text: string): boolean {
+  return !/^\s*[^\s/]/.test(text) && stripComments(text).trim() === ''
+}
+
 function faultsIn(text: string, allowTrailingComma: boolean): ParseError[] {
   const faults: ParseError[] = []
   parse(text, faults, {allowTrailingComma})

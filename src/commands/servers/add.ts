@@ -1,0 +1,44 @@
+import * as Args from '@oclif/core/args'
+import * as Flags from '@oclif/core/flags'
+
+import {BaseCommand} from '../../cli/base-command.js'
+import {configFlag, entryFlags, jsonFlag, NOT_FROM_STDIN, serverFlags} from '../../cli/flags.js'
+import {addServer, editedPath, newEntry} from '../../config/edit.js'
+
+export default class ServersAdd extends BaseCommand {
+  static override summary = 'Give a server a name, in mcpcli’s own config.'
+  static override description = 'To keep a secret out of the file, write it as ${NAME}, in single quotes.'
+  static override usage = 'servers add NAME TARGET [-e NAME=value]... [-H "Name: value"]... [FLAGS]'
+  static override strict = false
+  static override args = {
+    name: Args.string({...NOT_FROM_STDIN, description: 'What --server will call it.', required: true}),
+    target: Args.string({
+      ...NOT_FROM_STDIN,
+      description: 'A URL, a script, or a command line: quoted, or after --.',
+      required: true,
+    }),
+  }
+
+  static override examples = [
+    'mcpcli servers add math ./math_server.py',
+    'mcpcli servers add files -- npx -y @modelcontextprotocol/server-filesystem /srv/docs',
+    "mcpcli servers add api https://example.com/mcp -H 'Authorization: Bearer ${API_TOKEN}'",
+  ]
+
+  static override flags = {
+    ...configFlag,
+    ...entryFlags,
+    ...jsonFlag,
+    force: Flags.boolean({summary: 'Replace a server of the same name.'}),
+    timeout: {...serverFlags.timeout, summary: 'The server’s own limit on the wait for each reply.'},
+  }
+
+  protected async execute(): Promise<void> {
+    const {context} = this
+    const {args, flags, words} = await this.read(ServersAdd)
+    const file = editedPath(context, flags.config)
+    await addServer(file, args.name, newEntry(context, words.slice(1), flags), flags.force)
+    if (flags.json) return context.stdout.json({name: args.name, file})
+    context.stderr.line(`Added ${args.name} to ${file}.`)
+  }
+}

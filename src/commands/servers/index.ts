@@ -1,0 +1,46 @@
+import {BaseCommand} from '../../cli/base-command.js'
+import {configFlag, jsonFlag} from '../../cli/flags.js'
+import {readCatalogue, targetOf} from '../../config/catalogue.js'
+import {oneLine} from '../../terminal/escape.js'
+import {printTable} from '../../terminal/table.js'
+
+export default class Servers extends BaseCommand {
+  static override summary = 'List the servers in your config and in your editors’ files.'
+  static override description = 'It starts nothing. A shadowed server is shown as SOURCE:NAME, which --server takes.'
+  static override usage = 'servers [--config FILE] [--json]'
+  static override examples = ['mcpcli servers', 'mcpcli servers --json']
+  static override flags = {...configFlag, ...jsonFlag}
+
+  protected async execute(): Promise<void> {
+    const {stderr, stdout} = this.context
+    const {flags} = await this.read(Servers)
+    const {faults, servers} = await readCatalogue(this.context, flags)
+    const rows = servers.map(({id, isShadowed, listing, name, reason, source, state}) => ({
+      name,
+      id,
+      source,
+      file: listing.source.path,
+      target: targetOf(listing),
+      state,
+      shadowed: isShadowed,
+      reason,
+    }))
+    for (const {message} of faults) stderr.warn(oneLine(message))
+    if (flags.json) return stdout.json(rows)
+
+    await printTable(
+      stdout,
+      rows.map(({id, name, shadowed, source, state, target}) => [
+        id ?? name,
+        source,
+        shadowed ? `${state}, shadowed` : state,
+        target,
+      ]),
+    )
+    for (const {reason, state} of rows) if (state === 'broken') stderr.warn(oneLine(reason!))
+    if (rows.some(({state}) => state === 'untrusted'))
+      stderr.line('To run the servers that come with this folder: mcpcli servers trust')
+    if (rows.length === 0)
+      stderr.line('No server is configured. Add one with mcpcli servers add, or try --server demo.')
+  }
+}

@@ -1,0 +1,22 @@
+import {BaseCommand} from '../../cli/base-command.js'
+import {jsonFlag} from '../../cli/flags.js'
+import {projectPlaces} from '../../config/search.js'
+import {revokeTrust} from '../../config/trust.js'
+import {oneLine} from '../../terminal/escape.js'
+
+export default class ServersUntrust extends BaseCommand {
+  static override summary = 'Stop trusting the servers in this project’s files.'
+  static override usage = 'servers untrust [--json]'
+  static override examples = ['mcpcli servers untrust']
+  static override flags = jsonFlag
+
+  protected async execute(): Promise<void> {
+    const {cwd, env, stderr, stdout} = this.context
+    const {flags} = await this.read(ServersUntrust)
+    const paths = projectPlaces(cwd).map(({path}) => path)
+    const revoked = await revokeTrust(env, paths)
+    if (flags.json) return stdout.json(revoked.map((file) => ({file})))
+    for (const file of revoked) stderr.line(`No longer trusted: ${oneLine(file)}`)
+    if (revoked.length === 0) stderr.line('Nothing in this project was trusted.')
+  }
+}

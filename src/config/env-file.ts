@@ -1,0 +1,29 @@
+// The variables in an entry's `envFile`.
+import {parseEnv} from 'node:util'
+
+import {type CliError, findCliError, messageOf} from '../errors.js'
+import {readTextSync} from '../files/read.js'
+import type {Context} from '../terminal/context.js'
+import {entryError} from './entry.js'
+import type {Listing} from './source.js'
+import {Variables} from './variables.js'
+
+const parse = (text: string): Record<string, string> => parseEnv(text.replace(/^\s+/gm, '')) as Record<string, string>
+
+export interface EnvFile {
+  /** Why it could not be read. That matters only once the server is to start. */
+  fault?: CliError
+  variables: Record<string, string>
+}
+
+/** Asks nothing, because it is read before its entry is trusted. */
+export async function readEnvFile(context: Context, listing: Listing, written: string): Promise<EnvFile> {
+  const variables = new Variables(context, listing, false)
+  try {
+    return {variables: parse(readTextSync(variables.path(await variables.expand(written))))}
+  } catch (error) {
+    const fault = findCliError(error)
+    const unread = entryError(listing, `needs its envFile ${written}`, messageOf(error))
+    return {fault: fault?.code === 'CONFIG' ? fault : unread, variables: {}}
+  }
+}
