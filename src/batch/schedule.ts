@@ -7,6 +7,7 @@ export interface Schedule {
   concurrency: number
   failFast: boolean
   run: (line: Line) => Promise<Outcome>
+  signal: AbortSignal
   write: (outcomes: Outcome[]) => Promise<void>
 }
 
@@ -16,7 +17,7 @@ const WAITING_PER_WORKER = 16
 /** Whatever stops it, the calls that are under way are awaited and written first. */
 export async function runInOrder(
   lines: AsyncIterator<Line>,
-  {concurrency, failFast, run, write}: Schedule,
+  {concurrency, failFast, run, signal, write}: Schedule,
 ): Promise<void> {
   const slots: Array<{outcome?: Outcome}> = []
   const stop = new AbortController()
@@ -55,6 +56,7 @@ export async function runInOrder(
   try {
     for (;;) {
       await until(() => running < concurrency && slots.length < concurrency * WAITING_PER_WORKER)
+      signal.throwIfAborted()
       if (stop.signal.aborted) break
       const next = await abortable(lines.next(), stop.signal)
       if (next.done) break

@@ -60,6 +60,7 @@ For each it writes {"line", "id"?, "ok", "result" | "error"}, in input order and
         concurrency: flags.concurrency,
         failFast: flags['fail-fast'],
         run: (line) => runner.run(line),
+        signal: context.signal,
         write,
       })
     } finally {
