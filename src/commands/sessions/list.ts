@@ -3,6 +3,7 @@ import {jsonFlag} from '../../cli/flags.js'
 import {socketFolder} from '../../keep-alive/address.js'
 import type {KeptRow} from '../../keep-alive/pool.js'
 import {askAll} from '../../keep-alive/queries.js'
+import {counted} from '../../terminal/count.js'
 import {printTable} from '../../terminal/table.js'
 
 export default class SessionsList extends BaseCommand {
@@ -24,5 +25,5 @@ function cellsOf({commands, cwd = '', expiresAt, id, server}: KeptRow): string[]
   const state = expiresAt
     ? `ends in ${Math.max(0, Math.round((Date.parse(expiresAt) - Date.now()) / 1000))} s`
     : 'in use'
-  return [id, server, state, `${commands} command${commands === 1 ? '' : 's'}`, cwd]
+  return [id, server, state, counted(commands, 'command'), cwd]
 }

@@ -1,0 +1,38 @@
+// Every kind of finding of `mcpcli check`, with how bad it is and how to mend it.
+export const RULES = {
+  'stdout-noise': ['error', 'Write logs to stderr. stdout is for JSON-RPC messages only.'],
+  'invalid-message': ['error', 'Follow the specification’s schema; leave out a field that has no value.'],
+  'list-failed': ['error', 'Answer the list, or do not declare the capability.'],
+  'undeclared-capability': ['error', 'Declare "tools" in the server’s capabilities, or clients will not ask for them.'],
+  'cursor-loop': ['error', 'Give each page a new cursor, and leave out nextCursor on the last.'],
+  'duplicate-name': ['error', 'Give each tool a name of its own.'],
+  'invalid-name': ['error', 'Use 1 to 128 letters, digits, "_", "-" and ".".'],
+  'invalid-schema': [
+    'error',
+    'Correct the schema. It is read as JSON Schema 2020-12 unless $schema names another draft.',
+  ],
+  'undeclared-required': ['error', 'Declare it under "properties", or drop it from "required".'],
+  'invalid-header-mark': [
+    'error',
+    'Mark only top-level or nested properties of type string, integer or boolean, each with its own name.',
+  ],
+  'invalid-default': ['warning', 'Change the default, or let the schema allow it.'],
+  'unportable-name': ['warning', 'Use at most 64 letters, digits, "_" and "-", which every model’s API takes.'],
+  'missing-description': ['warning', 'Add one: it is all that a model has to go by.'],
+  'lingering-server': ['warning', 'Exit when stdin ends, or a client that crashes leaves the server running.'],
+} as const
+
+export type Rule = keyof typeof RULES
+
+export interface Finding {
+  fix: string
+  message: string
+  place: string
+  rule: Rule
+  severity: 'error' | 'warning'
+}
+
+export function finding(rule: Rule, place: string, message: string): Finding {
+  const [severity, fix] = RULES[rule]
+  return {severity, rule, place, message, fix}
+}

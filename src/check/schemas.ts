@@ -1,0 +1,80 @@
+// The faults in one JSON Schema.
+import {messageOf} from '../errors.js'
+import {stringifyJson} from '../json/exact.js'
+import {asArray, asObject, isObject, type JsonObject} from '../json/values.js'
+import {dottedPath} from '../schema/path.js'
+import {Shape} from '../schema/shape.js'
+import {compileSchema, findMisfits} from '../schema/validator.js'
+import {truncate} from '../terminal/escape.js'
+import {type Finding, finding} from './findings.js'
+
+const MAPS = ['$defs', 'definitions', 'patternProperties', 'properties']
+const LISTS = ['allOf', 'anyOf', 'items', 'oneOf', 'prefixItems']
+const SINGLES = ['additionalProperties', 'items']
+
+export function checkSchema(schema: JsonObject, place: string): Finding[] {
+  const undeclared = undeclaredRequired(Shape.of(schema), '', new Set()).map((path) =>
+    finding('undeclared-required', place, `${path} is required, but not declared.`),
+  )
+  try {
+    compileSchema(schema, true)
+    return [...undeclared, ...checkDefaults(schema, place)]
+  } catch (error) {
+    return [finding('invalid-schema', place, `It does not compile: ${truncate(messageOf(error), 300)}`), ...undeclared]
+  }
+}
+
+function undeclaredRequired(shape: Shape, prefix: string, seen: Set<Shape>): string[] {
+  // Shapes that recur through a union are new objects each time, so the depth needs a bound as well.
+  if (seen.has(shape) || prefix.split('.').length > 20) return []
+  seen.add(shape)
+  return [
+    ...shape.required.filter((name) => !shape.declares(name)).map((name) => prefix + name),
+    ...shape.propertyNames.flatMap((name) => undeclaredRequired(shape.property(name), `${prefix}${name}.`, seen)),
+    ...(shape.types?.has('array') ? undeclaredRequired(shape.item(0), `${prefix}0.`, seen) : []),
+  ]
+}
+
+/** All in one compilation: a schema whose property N refers to the place of default N. */
+function checkDefaults(schema: JsonObject, place: string): Finding[] {
+  const defaults = [...subschemas(schema, '')].filter(([, node]) => node.default !== undefined)
+  if (defaults.length === 0) return []
+  const {$id: _id, $schema, id: _oldId, ...inner} = schema
+  const idKey = String($schema).includes('draft-04') ? 'id' : '$id'
+  const base = typeof schema[idKey] === 'string' ? schema[idKey].replace(/#$/, '') : 'urn:mcpcli:checked'
+  const properties = defaults.map(([pointer], index) => [
+    index,
+    {$ref: `${base}#${pointer.split('/').map(encodeURIComponent).join('/')}`},
+  ])
+  const wrapper = {
+    $schema,
+    definitions: {checked: {...inner, [idKey]: base}},
+    properties: Object.fromEntries(properties) as JsonObject,
+  }
+  const misfits = findMisfits(wrapper, {...defaults.map(([, node]) => node.default)})
+
+  return defaults.flatMap(([pointer, node], index) => {
+    const misfit = misfits.find((text) => Number.parseInt(text) === index)?.replace(/^\d+[ .]/, '')
+    const where = dottedPath(pointer.replaceAll('/properties/', '/')) || 'the schema'
+    return misfit
+      ? [
+          finding(
+            'invalid-default',
+            place,
+            `The default of ${where}, ${truncate(stringifyJson(node.default), 60)}, does not fit: ${misfit}.`,
+          ),
+        ]
+      : []
+  })
+}
+
+function* subschemas(node: unknown, pointer: string): Generator<[string, JsonObject]> {
+  if (!isObject(node)) return
+  yield [pointer, node]
+  for (const key of SINGLES) yield* subschemas(node[key], `${pointer}/${key}`)
+  for (const key of LISTS)
+    for (const [index, child] of asArray(node[key]).entries()) yield* subschemas(child, `${pointer}/${key}/${index}`)
+  for (const key of MAPS)
+    for (const [name, child] of Object.entries(asObject(node[key])))
+      yield* subschemas(child, `${pointer}/${key}/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`)
+}
