@@ -1,0 +1,180 @@
+// npm run bench [-- PART...]: times the installed package beside its peers. docs/performance.md has the method.
+import {cpus} from 'node:os'
+import {join} from 'node:path'
+
+import {race, runNode} from './measure.js'
+import {createWorkspace, installClients, ROOT, SERVER} from './setup.js'
+
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21)
+const LARGE_BYTES = 8_000_000
+
+const clients = installClients()
+const workspace = await createWorkspace()
+const {config, keptConfig} = workspace
+const words =
+  (client) =>
+  (...args) => [clients[client].executable, ...args]
+const [mcpcli, mcporter, inspector, mcpc] = ['mcpcli', 'mcporter', 'inspector', 'mcpc'].map(words)
+
+const ADD = {isRight: (stdout) => stdout.includes('sum=15'), pairs: ['a=10', 'b=5'], tool: 'add'}
+const LARGE = {
+  isRight: (stdout) => stdout.split('ab').length > LARGE_BYTES / 80,
+  pairs: [`bytes=${LARGE_BYTES}`],
+  tool: 'text',
+}
+const bareNode = {isRight: (_, {status}) => status === 0, steps: [[workspace.write('empty.cjs', '')]]}
+
+const ours = (server, {isRight, pairs, tool}, ...flags) => ({
+  isRight,
+  steps: [mcpcli('call', tool, ...pairs, '-c', config, '-s', server, ...flags)],
+})
+const mcpcCall = ({pairs, tool}) => mcpc('@s', 'tools-call', tool, ...pairs.map((pair) => pair.replace('=', ':=')))
+const mcporterCall = (file, server, {isRight, pairs, tool}) => ({
+  isRight,
+  steps: [mcporter('--config', file, 'call', `${server}.${tool}`, ...pairs)],
+})
+
+function coldPeers(server, call) {
+  const {isRight, pairs, tool} = call
+  return {
+    mcporter: mcporterCall(config, server, call),
+    inspector: {
+      isRight,
+      steps: [
+        inspector(
+          '--cli',
+          '--config',
+          config,
+          '--server',
+          server,
+          '--method',
+          'tools/call',
+          '--tool-name',
+          tool,
+          '--tool-arg',
+          ...pairs,
+        ),
+      ],
+    },
+    // It has no call without a session, so opening one counts and closing it does not.
+    mcpc: {after: mcpc('close', '@s'), isRight, steps: [mcpc('connect', `${config}:${server}`, '@s'), mcpcCall(call)]},
+  }
+}
+
+function show(title, contestants, rounds = ROUNDS) {
+  const results = race(workspace, contestants, rounds)
+  console.log(`\n${title}`)
+  for (const {fault, megabytes, ms, name} of results)
+    console.log(
+      `  ${name.padEnd(28)}${ms.toFixed(0).padStart(6)} ms${megabytes.toFixed(0).padStart(6)} MB${fault ? `  WRONG ANSWER: ${fault}` : ''}`,
+    )
+  if (results.some(({fault, name}) => fault && name.startsWith('mcpcli'))) process.exitCode = 1
+  const fastestPeer = Math.min(
+    ...results.filter(({fault, name}) => !fault && !/^(?:mcpcli|bare)/.test(name)).map(({ms}) => ms),
+  )
+  return {...Object.fromEntries(results.map((result) => [result.name, result])), fastestPeer}
+}
+
+function judge(what, ratio, {atLeast = 0, atMost = Infinity}) {
+  const isMet = ratio > 0 && ratio >= atLeast && ratio <= atMost
+  console.log(
+    `  ${what}: ${ratio.toFixed(2)} (target ${atLeast ? `≥ ${atLeast}` : `≤ ${atMost.toFixed(2)}`}) ${isMet ? 'met' : 'MISSED'}`,
+  )
+  if (!isMet) process.exitCode = 1
+}
+
+function batchOf(count) {
+  const file = workspace.write(`${count}.jsonl`, Array.from({length: count}, (_, a) => `{"a":${a},"b":1}\n`).join(''))
+  const isRight = (stdout) =>
+    stdout.split('\n').filter((line, index) => line.includes(`"sum=${index + 1}"`)).length === count
+  return {isRight, steps: [mcpcli('batch', file, '--tool', 'add', '-c', config, '-s', 'stdio')]}
+}
+
+const PARTS = {
+  cold() {
+    for (const server of ['stdio', 'http']) {
+      const results = show(`Cold call, ${server}`, {
+        'bare node': bareNode,
+        mcpcli: ours(server, ADD),
+        ...coldPeers(server, ADD),
+      })
+      judge('to the fastest peer', results.mcpcli.ms / results.fastestPeer, {atMost: 1 / 3})
+    }
+  },
+
+  kept() {
+    runNode(workspace, mcpc('connect', `${config}:stdio`, '@s'))
+    try {
+      const results = show('Kept-alive call (memory of the calling process)', {
+        'bare node': bareNode,
+        mcpcli: ours('stdio', ADD, '--keep-alive', '60'),
+        'mcporter with its daemon': mcporterCall(keptConfig, 'stdio', ADD),
+        'mcpc with a session': {isRight: ADD.isRight, steps: [mcpcCall(ADD)]},
+      })
+      judge('to the fastest peer', results.mcpcli.ms / results.fastestPeer, {atMost: 1 / 6})
+      judge('to bare node', results.mcpcli.ms / results['bare node'].ms, {atMost: 1.8})
+    } finally {
+      for (const stop of [
+        mcpcli('sessions', 'stop', '--all'),
+        mcporter('--config', keptConfig, 'daemon', 'stop'),
+        mcpc('close', '@s'),
+      ])
+        runNode(workspace, stop)
+    }
+  },
+
+  large() {
+    const results = show(
+      '8 MB result, stdio',
+      {mcpcli: ours('stdio', LARGE), ...coldPeers('stdio', LARGE)},
+      Math.min(ROUNDS, 9),
+    )
+    judge('to the fastest peer', results.mcpcli.ms / results.fastestPeer, {atMost: 1 / 4})
+  },
+
+  batch() {
+    const rates = []
+    const loop = {
+      isRight: (stdout) => rates.push(Number(stdout)) && Number(stdout) > 0,
+      steps: [[join(ROOT, 'bench', 'sdk-loop.js'), SERVER, '10000']],
+    }
+    const small = show('10,000 calls', {mcpcli: batchOf(10_000), 'SDK loop': loop}, Math.min(ROUNDS, 9))
+    const [ourRate, loopRate] = [Math.round(1e7 / small.mcpcli.ms), rates.sort((a, b) => a - b)[rates.length >> 1]]
+    judge(`${ourRate} calls a second with start-up, to the loop’s ${loopRate} without`, ourRate / loopRate, {
+      atLeast: 0.7,
+    })
+    const large = show('100,000 calls', {mcpcli: batchOf(100_000)}, 1)
+    judge('memory to that of 10,000', large.mcpcli.megabytes / small.mcpcli.megabytes, {atMost: 1.25})
+  },
+
+  others() {
+    const command = (pattern, ...args) => ({
+      isRight: (stdout, {stderr}) => pattern.test(stdout + stderr),
+      steps: [mcpcli(...args)],
+    })
+    const others = {
+      'mcpcli list, 1,000 tools': command(/search_999/, 'list', '-c', config, '-s', 'large'),
+      'mcpcli describe, 1,000 tools': command(/collection 999/, 'describe', 'search_999', '-c', config, '-s', 'large'),
+      'mcpcli --help': command(/COMMANDS/, '--help'),
+      'mcpcli --version': command(/^mcpcli\//, '--version'),
+      'mcpcli, a usage error': command(/not a pair/, 'call', 'add', 'oops'),
+    }
+    const results = show('Other commands', {'mcpcli call': ours('stdio', ADD), ...others})
+    for (const name of Object.keys(others))
+      judge(`${name} to a cold call`, results[name].ms / results['mcpcli call'].ms, {atMost: 1.25})
+  },
+}
+
+try {
+  console.log(
+    `Node ${process.version} on ${cpus().length} × ${cpus()[0]?.model}; medians of up to ${ROUNDS} interleaved runs`,
+  )
+  console.log(
+    Object.values(clients)
+      .map(({label}) => label)
+      .join(', '),
+  )
+  for (const part of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) PARTS[part]()
+} finally {
+  workspace.dispose()
+}
