@@ -6,6 +6,9 @@ import type {BaseCommand, Host} from './base-command.js'
 type CommandClass = (new (argv: string[], config: Config, host?: Host) => BaseCommand) & {id: string}
 
 export const COMMANDS: Record<string, () => Promise<{default: CommandClass}>> = {
+  'auth:login': () => import('../commands/auth/login.js'),
+  'auth:logout': () => import('../commands/auth/logout.js'),
+  'auth:status': () => import('../commands/auth/status.js'),
   call: () => import('../commands/call.js'),
   autocomplete: () => import('../commands/autocomplete.js'),
   demo: () => import('../commands/demo.js'),

@@ -14,7 +14,7 @@ export function parseSeconds(text: string): number | undefined {
   return /^(?:\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : undefined
 }
 
-const seconds = Flags.custom<number>({
+export const seconds = Flags.custom<number>({
   helpValue: 'SECONDS',
   parse: (text) => {
     const value = parseSeconds(text)
@@ -74,6 +74,7 @@ export const serverFlags = {
     helpGroup,
     summary: 'Keep the server up until it has been idle this long. Or MCPCLI_KEEP_ALIVE.',
   }),
+  login: Flags.boolean({helpGroup, summary: 'If the server wants a login, start it without asking.'}),
   'no-input': Flags.boolean({helpGroup, summary: 'Never ask for anything.'}),
   protocol: Flags.string({helpGroup, helpValue: 'REVISION', options: REVISIONS, summary: 'Force a protocol revision.'}),
   root: Flags.string({...REPEATABLE, helpGroup, helpValue: 'DIR', summary: 'Folder to offer the server as a root.'}),
@@ -94,6 +95,14 @@ export const serverFlags = {
     helpGroup,
     summary: 'Show the server’s stderr and log; -vv adds the messages on the wire.',
   }),
+}
+
+/** For commands that reach a remote server only to log in or out. */
+export const remoteFlags = {
+  ...configFlag,
+  header: entryFlags.header,
+  server: serverFlags.server,
+  transport: entryFlags.transport,
 }
 
 /** For commands during which a server may ask a question. */

@@ -1,5 +1,6 @@
 // A command that talks to a server: resolves it, opens sessions and releases them.
 import {readGiven} from '../arguments/given.js'
+import type {Target} from '../client/connection.js'
 import {freshConnections, type Lease} from '../client/connections.js'
 import {DEFAULT_TIMEOUT} from '../client/deadline.js'
 import {Session} from '../client/session.js'
@@ -8,6 +9,7 @@ import {applyOverrides, type Described, type Server} from '../config/server.js'
 import {checkRoots} from '../config/target.js'
 import {usageError} from '../errors.js'
 import {readPlugins} from '../plugins/installed.js'
+import type {Environment} from '../terminal/context.js'
 import {report} from '../terminal/report.js'
 import {chooseTransports} from '../transports/registry.js'
 import {BaseCommand, type Parsed} from './base-command.js'
@@ -15,7 +17,11 @@ import {parseSeconds, type ServerFlags} from './flags.js'
 
 export type ServerInput = Pick<Parsed, 'raw'> & {flags: ServerFlags}
 
+const CLIENT_VARIABLES = ['MCPCLI_CLIENT_ID', 'MCPCLI_CLIENT_SECRET', 'MCPCLI_CLIENT_SECRET_FILE']
+
 export abstract class ServerCommand extends BaseCommand {
+  /** Read once, since a secret's file may be a pipe. */
+  #clientEnvironment?: Promise<Environment>
   readonly #leases = new Map<Session, Lease>()
 
   protected override cleanUp(): Promise<unknown> {
@@ -31,14 +37,16 @@ export abstract class ServerCommand extends BaseCommand {
       throw usageError('MCPCLI_KEEP_ALIVE is not a number of seconds.', 'Set it to one, such as 300, or unset it.')
 
     const server = host.server ?? (await this.resolve(flags, described))
-    const transports = chooseTransports(server.entry, readPlugins(context.env))
+    const target = await this.targetOf(server)
     context.signal.throwIfAborted()
-    const lease = await (host.connections ?? freshConnections).acquire(
-      {env: context.env, server, transports},
-      context,
-      keepSeconds,
-    )
+    const lease = await (host.connections ?? freshConnections).acquire(target, context, keepSeconds)
+    await lease.connection.noticeLogin().catch(async (error: unknown): Promise<never> => {
+      await lease.release(true)
+      throw error
+    })
 
+    const {config, header, transport} = flags
+    const loginFlags = {config, header, server: flags.server, transport}
     const seconds = flags.timeout ?? server.timeoutSeconds
     const session = new Session(lease.connection, context, {
       answers: {
@@ -47,8 +55,9 @@ export abstract class ServerCommand extends BaseCommand {
         mayAsk: !flags['no-input'],
         pairs,
       },
+      login: {isAutomatic: flags.login === true, serverWords: this.serverWords({flags: loginFlags, raw}, server)},
       timeout: seconds === undefined ? DEFAULT_TIMEOUT : {isHard: true, seconds},
-      verbosity: raw.filter((token) => token.type === 'flag' && token.flag === 'verbose').length,
+      verbosity: verbosityOf({raw}),
     })
     this.#leases.set(session, lease)
     return session
@@ -88,4 +97,17 @@ export abstract class ServerCommand extends BaseCommand {
     const failure = questions.failure()
     return failure ? report(failure, this.context) : 0
   }
+
+  protected async targetOf(server: Server): Promise<Target> {
+    const {context} = this
+    const transports = chooseTransports(server.entry, readPlugins(context.env))
+    const hasClient = server.entry.url !== undefined && CLIENT_VARIABLES.some((name) => context.env[name])
+    if (!hasClient) return {env: context.env, server, transports}
+    this.#clientEnvironment ??= import('../auth/machine.js').then(({withClientSecrets}) => withClientSecrets(context))
+    return {env: await this.#clientEnvironment, server, transports}
+  }
+}
+
+export function verbosityOf({raw}: Pick<Parsed, 'raw'>): number {
+  return raw.filter((token) => token.type === 'flag' && token.flag === 'verbose').length
 }

@@ -9,18 +9,22 @@ import type {TransportContext, TransportFactory} from '../index.js'
 import {stringifyJson} from '../json/exact.js'
 import {parseJson} from '../json/parse.js'
 import type {JsonObject} from '../json/values.js'
+import type {SharedFetch} from '../network/fetch.js'
 import type {Environment} from '../terminal/context.js'
 import type {TransportExtension} from '../transports/registry.js'
 import {deferred, settlesWithin, sleep} from '../waiting.js'
 import {Audience} from './audience.js'
+import {ConnectionSecrets} from './connection-secrets.js'
 import type {LenientClient} from './lenient-client.js'
 import {Link} from './link.js'
 import {ServerLog} from './server-log.js'
 import type {ToolList} from './tools.js'
 
 export interface Target {
-  /** The caller's environment, which names proxies and the place of tokens. */
+  /** The caller's environment, which names proxies, client credentials and the place of tokens. */
   env: Environment
+  /** Sends no stored token. */
+  isAnonymous?: boolean
   server: Server
   /** Best first. */
   transports: TransportExtension[]
@@ -44,13 +48,18 @@ export class Connection {
   /** Why it can no longer be used. */
   failure?: CliError
   readonly log = new ServerLog()
+  readonly secrets = new ConnectionSecrets()
   /** The tool list as it was last fetched. Dropped when the server announces a change. */
   tools?: ToolList
   toolChanges = 0
   #channel?: Promise<Channel>
   readonly #closed = new AbortController()
   #closing?: Promise<void>
-  #fetch?: Promise<typeof fetch>
+  #fetch?: Promise<SharedFetch>
+  /** Work that closing waits for. */
+  readonly #held = new Set<Promise<unknown>>()
+  /** That of the channel. The others have been dropped, or have failed their handshake. */
+  #link?: Link
   readonly #links = new Set<Link>()
   readonly #rootsAsked = deferred()
 
@@ -61,7 +70,7 @@ export class Connection {
   /** Connects on first use. */
   channel(): Promise<Channel> {
     return (this.#channel ??= this.#open().catch((error: CliError) => {
-      if (error.code === 'AUTH_REQUIRED') this.#channel = undefined
+      if (hasCode(error, 'AUTH_REQUIRED', 'AUTH_FAILED')) this.#channel = undefined
       else this.failure ??= error
       throw error
     }))
@@ -71,6 +80,7 @@ export class Connection {
     return (this.#closing ??= (async (): Promise<void> => {
       this.failure ??= new CliError('CONNECTION_LOST', 'The connection was closed.', 'Run the command again.')
       await settlesWithin(Promise.allSettled([...this.#links].map((link) => link.end())), CLOSE_MS)
+      if (this.#held.size > 0) await settlesWithin(Promise.allSettled(this.#held), CLOSE_MS)
       this.#closed.abort()
     })())
   }
@@ -78,8 +88,15 @@ export class Connection {
   /** Drops a channel whose session has expired, unless another request has done so already. */
   expire(channel: Promise<Channel>): boolean {
     if (this.#channel !== channel) return false
-    this.#channel = this.tools = undefined
+    this.#channel = this.#link = this.tools = undefined
     return true
+  }
+
+  /** Starts afresh if another process has logged in or out: the server's session and tool list are the old login's. */
+  async noticeLogin(): Promise<void> {
+    const [channel, link] = [this.#channel, this.#link]
+    if (!channel || !link || !(await (await this.#fetch)?.hasLoginChanged())) return
+    if (this.expire(channel) && this.audience.members.size === 0) this.#drop(link)
   }
 
   listRoots(): JsonObject | undefined {
@@ -90,13 +107,28 @@ export class Connection {
       : undefined
   }
 
+  #drop(link: Link): void {
+    this.#links.delete(link)
+    this.#hold(link.end())
+  }
+
+  #hold(work: Promise<unknown>): void {
+    this.#held.add(work)
+    void Promise.allSettled([work]).then(() => this.#held.delete(work))
+  }
+
   async #open(): Promise<Channel> {
     let first: CliError | undefined
     for (const transport of this.target.transports) {
+      const earlier = new Set(this.#links)
       try {
         return await this.#openThrough(transport)
       } catch (error) {
-        if (first && hasCode(error, 'AUTH_REQUIRED', 'AUTH_FAILED')) throw error
+        if (hasCode(error, 'AUTH_REQUIRED', 'AUTH_FAILED')) {
+          // Left open, an event stream would reconnect by itself after the login.
+          for (const link of this.#links) if (!earlier.has(link)) this.#drop(link)
+          throw error
+        }
         const failure = error as CliError
         const also = `Through ${transport.declaration.name}: ${failure.message}`
         first = first?.with({details: [first.facts.details, also].filter(Boolean).join('\n')}) ?? failure
@@ -129,11 +161,25 @@ export class Connection {
     if (roots.length > 0 && !isModern && (await settlesWithin(this.#rootsAsked.promise, ROOTS_REQUEST_MS)))
       await sleep(ROOTS_APPLIED_MS)
     if (link.failure) throw link.failure
+    this.#link = link
     link.onFailure = (cause): void => {
+      if (link !== this.#link) return
       this.failure ??= cause
       this.audience.tell({cause, type: 'closed'})
     }
     return {client, isModern, link, transportName: extension.declaration.name}
+  }
+
+  async #loadFetch(): Promise<SharedFetch> {
+    const {env, isAnonymous, server} = this.target
+    const [{SharedFetch}, {Remote}] = await Promise.all([import('../network/fetch.js'), import('../network/remote.js')])
+    const remote = new Remote(server.entry, {
+      env,
+      hide: (...secrets) => this.secrets.add(secrets),
+      hold: (work) => this.#hold(work),
+      signal: this.#closed.signal,
+    })
+    return new SharedFetch(remote, isAnonymous)
   }
 
   #notify(method: string, params: JsonObject): void {
@@ -177,10 +223,8 @@ export class Connection {
 
   #transportContext(): TransportContext {
     const {signal} = this.#closed
-    const loadFetch = async (): Promise<typeof fetch> =>
-      (await import('../network/fetch.js')).createFetch(this.target, signal)
     return {
-      fetch: async (input, init) => (await (this.#fetch ??= loadFetch()))(input, init),
+      fetch: async (input, init) => (await (this.#fetch ??= this.#loadFetch())).fetch(input, init),
       forgive: (kind, detail) => this.audience.tell({detail, kind, type: 'forgiven'}),
       log: (line) => {
         this.log.add(line)

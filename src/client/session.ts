@@ -1,21 +1,26 @@
 // One caller's use of a connection: its clock, its questions, what it is shown, and what its failures say.
+import type {LoginOffer, LoginPolicy} from '../auth/offer.js'
 import type {Server} from '../config/server.js'
-import {CliError, findCliError, messageOf} from '../errors.js'
-import {stringifyJson} from '../json/exact.js'
-import {asObject, asString, type JsonObject} from '../json/values.js'
+import {CliError, findCliError} from '../errors.js'
+import type {JsonObject} from '../json/values.js'
 import {MAX_QUESTION_ROUNDS} from '../limits.js'
 import type {Context} from '../terminal/context.js'
-import {truncate} from '../terminal/escape.js'
 import {type Progress, ProgressDisplay} from '../terminal/progress.js'
 import {abortable, sleep} from '../waiting.js'
 import type {ConnectionEvent, Member} from './audience.js'
 import type {Channel, Connection} from './connection.js'
 import {Deadline, type Timeout} from './deadline.js'
+import {requestFailure} from './failures.js'
+import {answerInputRequests} from './input-requests.js'
 import {type Answers, Questions} from './questions.js'
 import {showEvent} from './verbose.js'
 
+export {rpcFailure} from './failures.js'
+
 export interface SessionOptions {
   answers: Answers
+  /** Without it, a server's call for a login simply fails the request. */
+  login?: LoginPolicy
   timeout: Timeout
   /** 1 shows the server's log, 2 the messages too. */
   verbosity: number
@@ -42,8 +47,10 @@ export class Session implements Member {
   /** The channels that are open already, so that a request on one needs no second clock. */
   readonly #channels = new WeakMap<Promise<Channel>, Channel>()
   readonly #deadlines = new Set<Deadline>()
+  #offer?: LoginOffer
   #openCalls = 0
   #pauses = 0
+  readonly #stopHiding: () => void
 
   constructor(
     readonly connection: Connection,
@@ -53,6 +60,7 @@ export class Session implements Member {
     this.progress = new ProgressDisplay(context.stderr)
     this.questions = new Questions(context, this.server.name, options.answers)
     connection.audience.members.add(this)
+    this.#stopHiding = connection.secrets.share(context.stderr.secrets)
   }
 
   get isWaiting(): boolean {
@@ -64,27 +72,8 @@ export class Session implements Member {
   }
 
   /** Answers the requests that a modern server puts inside a result. */
-  async answerAll(requests: unknown, signal: AbortSignal): Promise<JsonObject> {
-    const responses: Array<[string, JsonObject]> = []
-    for (const [key, request] of Object.entries(asObject(requests))) {
-      const {method, params} = asObject(request)
-      const response =
-        method === 'elicitation/create'
-          ? await this.ask(asObject(params), signal)
-          : method === 'roots/list' && this.connection.listRoots()
-      const hint =
-        method === 'roots/list'
-          ? 'Name its folders with --root DIR.'
-          : 'Use a client that has a language model for this.'
-      if (!response)
-        throw new CliError(
-          'UNANSWERED',
-          `The server needs an answer to ${String(method)}, and there is none to give.`,
-          hint,
-        )
-      responses.push([key, response])
-    }
-    return Object.fromEntries(responses)
+  answerAll(requests: unknown, signal: AbortSignal): Promise<JsonObject> {
+    return answerInputRequests(this, requests, signal)
   }
 
   ask(params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
@@ -98,6 +87,7 @@ export class Session implements Member {
 
   end(): void {
     this.progress.stop()
+    this.#stopHiding()
     this.connection.audience.members.delete(this)
   }
 
@@ -177,18 +167,37 @@ export class Session implements Member {
 
   /** Runs work on the open channel, and again only if the server did not accept it. */
   async withChannel<T>(work: (channel: Channel) => Promise<T>): Promise<T> {
-    for (let hasRenewed = false; ; hasRenewed = true) {
+    for (let hasRenewed = false; ;) {
       const opening = this.connection.channel()
+      const logins = this.#offer?.count ?? 0
       try {
         return await work(await this.#opened(opening))
-      } catch (error) {
-        if (findCliError(error)?.code !== 'SESSION_EXPIRED' || hasRenewed) throw error
-        if (this.connection.expire(opening))
-          this.context.stderr.warn(
-            'The server’s session had expired. A new one is opened, without the old one’s state.',
-          )
+      } catch (thrown) {
+        const error = findCliError(thrown)
+        if (error?.code === 'AUTH_REQUIRED') await this.#logIn(error, logins)
+        else if (error?.code === 'SESSION_EXPIRED' && !hasRenewed) {
+          hasRenewed = true
+          if (this.connection.expire(opening))
+            this.context.stderr.warn(
+              'The server’s session had expired. A new one is opened, without the old one’s state.',
+            )
+        } else throw thrown
       }
     }
+  }
+
+  /** Throws unless the refused request may be sent again. */
+  async #logIn(refusal: CliError, loginsBefore: number): Promise<void> {
+    const {answers, login} = this.options
+    const {challenge, unsent} = refusal.facts
+    if (!login || !challenge || !unsent) throw refusal
+    const {LoginOffer} = await import('../auth/offer.js')
+    const offer = (this.#offer ??= new LoginOffer(this.context, this.connection.target, login, answers.mayAsk))
+    await this.offTheClock(() => offer.answer(refusal, challenge, loginsBefore)).catch((error: unknown): never => {
+      throw findCliError(error)?.with({unsent: true}) ?? error
+    })
+    // What a server lists may depend on who asks.
+    this.connection.tools = undefined
   }
 
   async #opened(opening: Promise<Channel>): Promise<Channel> {
@@ -234,12 +243,7 @@ export class Session implements Member {
     } catch (error) {
       if (signal.aborted && mayAsk) this.connection.audience.abandonCall(this)
       const failure =
-        stopped?.with({unsent: true}) ??
-        (signal.reason as CliError | undefined) ??
-        findCliError(error) ??
-        rpcFailure(error, method) ??
-        link.failure ??
-        new CliError('PROTOCOL', messageOf(error), 'Run again with -vv to see the messages.', {cause: error})
+        stopped?.with({unsent: true}) ?? (signal.reason as CliError | undefined) ?? requestFailure(error, method, link)
       throw await this.#withLog(failure, failure.code === 'SERVER_EXITED' ? 0 : logPosition)
     } finally {
       if (mayAsk) this.#openCalls--
@@ -254,19 +258,4 @@ export class Session implements Member {
 
 export function withoutResultType({resultType: _type, ...result}: JsonObject): JsonObject {
   return result
-}
-
-/** Undefined when the error is not one that the server sent. */
-export function rpcFailure(error: unknown, method: string): CliError | undefined {
-  const {code, data, message} = error as {code?: unknown; data?: unknown; message?: unknown}
-  if (typeof code !== 'number') return undefined
-  const details = data === undefined ? undefined : truncate(asString(data) ?? stringifyJson(data), 4000)
-  const hint =
-    code === -32601
-      ? 'See what it offers with mcpcli info.'
-      : 'Check the arguments, or run again with -vv to see the messages.'
-  return new CliError('RPC_ERROR', `The server answered ${method} with error ${code}: ${String(message)}`, hint, {
-    details,
-    rpcCode: code,
-  })
 }

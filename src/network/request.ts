@@ -2,9 +2,12 @@
 import http, {type IncomingMessage} from 'node:http'
 
 import {CliError, codeOf, messageOf} from '../errors.js'
+import type {Environment} from '../terminal/context.js'
+import type {ProxyRoute} from './proxy.js'
 
 export interface HttpRequest {
   body?: string | Uint8Array
+  followsRedirects: boolean
   /** Names in lower case. */
   headers: Record<string, string>
   method: string
@@ -29,21 +32,39 @@ const UNREACHABLE: Record<string, [reason: string, hint: string]> = {
 export class Sockets {
   readonly #agents = new Map<string, http.Agent>()
 
-  constructor(closed: AbortSignal) {
+  constructor(
+    private readonly env: Environment,
+    private readonly closed: AbortSignal,
+  ) {
     closed.addEventListener('abort', () => this.#agents.forEach((agent) => agent.destroy()))
   }
 
   async send({body, headers, method, signal, url}: HttpRequest): Promise<IncomingMessage> {
     const library = url.protocol === 'https:' ? await import('node:https') : http
-    if (!this.#agents.has(url.protocol)) this.#agents.set(url.protocol, new library.Agent(POOLING))
+    const proxy = await this.#proxyFor(url)
+    const route = `${url.protocol}${proxy ? 'proxied' : 'direct'}`
+    if (!this.#agents.has(route))
+      this.#agents.set(route, proxy?.createAgent({...POOLING, signal: this.closed}) ?? new library.Agent(POOLING))
     signal?.throwIfAborted()
     return new Promise((resolve, reject) => {
-      const request = library.request(url, {agent: this.#agents.get(url.protocol), headers, method}, resolve)
-      const abort = (): unknown => request.destroy(signal!.reason as Error)
+      const request = library.request(url, {...proxy?.requestOptions, agent: this.#agents.get(route), headers, method})
+      const abort = (): void => {
+        // A request that still waits for its tunnel reports nothing when it is destroyed.
+        reject(signal!.reason as Error)
+        request.destroy(signal!.reason as Error)
+      }
       signal?.addEventListener('abort', abort)
       request.on('close', () => signal?.removeEventListener('abort', abort))
-      request.on('error', (error) => reject(signal?.aborted ? error : networkFailure(error, url))).end(body)
+      proxy?.watch(request, reject)
+      request.on('response', resolve)
+      request.on('error', (error) => reject(networkFailure(error, url))).end(body)
     })
+  }
+
+  async #proxyFor(url: URL): Promise<ProxyRoute | undefined> {
+    const lower = `${url.protocol.slice(0, -1)}_proxy`
+    const variable = [lower, lower.toUpperCase()].find((name) => this.env[name])
+    return variable === undefined ? undefined : (await import('./proxy.js')).chooseProxy(url, variable, this.env)
   }
 }
 

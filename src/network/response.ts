@@ -67,7 +67,7 @@ export class NodeResponse implements Response {
   }
 
   /** For code that asks `instanceof Response`. */
-  toStandard(body = this.body): Response {
+  toStandard(body: ReadableStream<Uint8Array> | string = this.body): Response {
     const {headers, status, statusText} = this
     return new Response([204, 205, 304].includes(status) ? null : body, {headers: [...headers], status, statusText})
   }

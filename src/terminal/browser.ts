@@ -6,14 +6,23 @@ import open from 'open'
 import {split} from 'shlex'
 
 import {messageOf} from '../errors.js'
-import type {Context} from './context.js'
+import type {Context, Environment} from './context.js'
 
 export function isWebUrl(url: string): boolean {
   return URL.canParse(url) && ['http:', 'https:'].includes(new URL(url).protocol)
 }
 
+/** False over SSH and where there is no desktop, unless BROWSER says how to reach one. */
+export function hasBrowser(env: Environment): boolean {
+  if (env.BROWSER) return true
+  if (env.SSH_CONNECTION || env.SSH_TTY) return false
+  return (
+    ['darwin', 'win32'].includes(process.platform) || Boolean(env.DISPLAY || env.WAYLAND_DISPLAY || env.WSL_DISTRO_NAME)
+  )
+}
+
 /** Honours BROWSER. A browser that does not start is only a warning, since the URL has been shown. */
-export async function openBrowser(url: string, {cwd, env, stderr}: Context): Promise<void> {
+export async function openBrowser(url: string, {cwd, env, stderr}: Context): Promise<boolean> {
   try {
     if (!isWebUrl(url)) throw new Error('only http and https URLs are opened')
     const {href} = new URL(url)
@@ -22,7 +31,9 @@ export async function openBrowser(url: string, {cwd, env, stderr}: Context): Pro
     const child = command ? spawn(command, words, {cwd, detached: true, env, stdio: 'ignore'}) : await open(href)
     child.unref()
     if (child.pid === undefined) await once(child, 'spawn')
+    return true
   } catch (error) {
     stderr.warn(`No browser was opened: ${messageOf(error)}. Open the URL yourself.`)
+    return false
   }
 }

@@ -1,0 +1,119 @@
+// The part of OAuth that needs no person: attaches the token, renews it, and says when only a login will do.
+import {toCliError} from '../errors.js'
+import type {Remote} from '../network/remote.js'
+import type {HttpRequest} from '../network/request.js'
+import {type Challenge, credentialRefused, loginRequired, readChallenge} from './challenge.js'
+import {tokenFile} from './location.js'
+import {isSameIssuer, type Machine, machineOf} from './machine.js'
+import {isExpired, isPersonal, type Login, readLogins, secretsOf} from './store.js'
+
+const MAX_SENDS = 4
+
+export class Authorizer {
+  #lastUsed?: string
+  readonly #machine?: Machine
+
+  constructor(
+    private readonly remote: Remote,
+    private readonly isAnonymous: boolean,
+  ) {
+    this.#machine = isAnonymous ? undefined : machineOf(remote.owner.env)
+  }
+
+  hasLoginChanged(): boolean {
+    const lastUsed = this.#lastUsed
+    return this.#currentLogin()?.loggedInAt !== lastUsed
+  }
+
+  /** `refusal` is the answer that the request has had already, without a token. */
+  async send(request: HttpRequest, refusal?: Response): Promise<Response> {
+    const {remote} = this
+    if (remote.hasAuthorization || 'authorization' in request.headers) {
+      const response = refusal ?? (await remote.send(request))
+      if (response.status === 401 && remote.isHome(response.url) && !isAside(request))
+        throw await credentialRefused(response)
+      return response
+    }
+
+    // A stream is resumed for a request that has run, which no login may send again.
+    const unsent = (error: unknown): never => {
+      throw toCliError(error).with({unsent: !isResuming(request)})
+    }
+    let login = refusal ? undefined : await this.#liveLogin(request).catch(unsent)
+    let response = refusal ?? (await remote.send(request, login?.accessToken))
+    let hasRenewed = false
+    for (let sends = 1; ; sends++) {
+      const challenge = remote.isHome(response.url) ? readChallenge(response) : undefined
+      if (!challenge || (isAside(request) && !isResuming(request))) return response
+      const failure = await loginRequired(response, challenge, login)
+
+      let next = this.#currentLogin()
+      if (next?.accessToken === login?.accessToken && !hasRenewed) {
+        hasRenewed = true
+        next = await this.#renew(login, challenge).catch(unsent)
+      }
+      if (!next || next.accessToken === login?.accessToken || sends === MAX_SENDS) return unsent(failure)
+      login = next
+      response = await remote.send(request, login.accessToken)
+    }
+  }
+
+  /** Read anew for each request, since any process may have changed it. */
+  #currentLogin(): Login | undefined {
+    const {hasAuthorization, owner, url} = this.remote
+    if (this.isAnonymous || hasAuthorization) return undefined
+    const logins = readLogins(tokenFile(owner.env, url!)).filter(({server}) => server === url!.href)
+    return this.#use(chooseLogin(logins, this.#machine))
+  }
+
+  async #liveLogin(request: HttpRequest): Promise<Login | undefined> {
+    const login = this.#currentLogin()
+    if (!login || !(isExpired(login) || this.#hasOtherScope(login))) return login
+    const renewal = this.#renew(login)
+    return (await (isAside(request) ? renewal.catch(() => login) : renewal)) ?? login
+  }
+
+  #hasOtherScope(login: Login): boolean {
+    return !isPersonal(login) && this.#machine?.scope !== undefined && this.#machine.scope !== login.scope
+  }
+
+  /** Undefined when there is no silent way to a better token. */
+  async #renew(login?: Login, challenge?: Challenge): Promise<Login | undefined> {
+    const machine = this.#machine
+    const load = (): Promise<typeof import('./renewal.js')> => import('./renewal.js')
+    if (login && isPersonal(login))
+      return login.refreshToken && !challenge?.needsScope
+        ? this.#use(await (await load()).refresh(this.remote, login))
+        : undefined
+    if (challenge?.needsScope && machine?.scope && login) return undefined
+    if (login && machine) return this.#use(await (await load()).renewMachine(this.remote, machine, login, challenge))
+    if (!login && machine?.issuer) return this.#use(await (await load()).startMachine(this.remote, machine, challenge))
+    return undefined
+  }
+
+  #use(login?: Login): Login | undefined {
+    this.#lastUsed = login?.loggedInAt
+    if (login) this.remote.owner.hide(...secretsOf(login))
+    return login
+  }
+}
+
+/** Client credentials come before a person's login, where they are meant for this server. */
+export function chooseLogin(logins: Login[], machine?: Machine): Login | undefined {
+  const personal = logins.find(isPersonal)
+  if (!machine) return personal ?? logins.at(-1)
+  const {id, issuer} = machine
+  const own = logins.find(
+    (login) => !isPersonal(login) && login.client.id === id && isSameIssuer(login.issuer, issuer ?? login.issuer),
+  )
+  return own ?? (personal && issuer && isSameIssuer(personal.issuer, issuer) ? undefined : personal)
+}
+
+/** Streamable HTTP's streams and its closing DELETE. The GET that opens HTTP+SSE names no revision yet. */
+function isAside({headers, method}: HttpRequest): boolean {
+  return method === 'DELETE' || (method === 'GET' && 'mcp-protocol-version' in headers)
+}
+
+function isResuming({headers}: HttpRequest): boolean {
+  return 'last-event-id' in headers
+}

@@ -1,0 +1,58 @@
+// Forgets a server's logins, and revokes their tokens where the authorisation server can.
+import {parseErrorResponse} from '@modelcontextprotocol/client'
+
+import type {CliError} from '../errors.js'
+import type {Remote} from '../network/remote.js'
+import {clientProof} from './client-proof.js'
+import {tokenFile} from './location.js'
+import {machineOf} from './machine.js'
+import {oauthFailure, oauthFetch} from './oauth-fetch.js'
+import {isPersonal, type Login, readLogins, secretsOf} from './store.js'
+import {updateLogins} from './store-update.js'
+
+export interface Logout {
+  /** Why the tokens were not revoked, if the server said that it could. */
+  failure?: CliError
+  isRevoked: boolean
+  login: Login
+}
+
+export async function logOut(remote: Remote): Promise<Logout[]> {
+  const path = tokenFile(remote.owner.env, remote.url!)
+  const isOurs = ({server}: Login): boolean => server === remote.url!.href
+  if (!readLogins(path).some(isOurs)) return []
+  let removed: Login[] = []
+  await updateLogins(remote, (logins) => {
+    removed = logins.filter(isOurs)
+    return logins.filter((login) => !isOurs(login))
+  })
+  return Promise.all(removed.map((login) => revoke(remote, login)))
+}
+
+async function revoke(remote: Remote, login: Login): Promise<Logout> {
+  const {accessToken, refreshToken, revocationEndpoint} = login
+  if (!revocationEndpoint) return {isRevoked: false, login}
+  remote.owner.hide(...secretsOf(login))
+  try {
+    await revokeToken(remote, login, refreshToken ?? accessToken, refreshToken ? 'refresh_token' : 'access_token')
+    // Many servers revoke only refresh tokens, and let the access token run out.
+    if (refreshToken) await revokeToken(remote, login, accessToken, 'access_token').catch(() => {})
+    return {isRevoked: true, login}
+  } catch (error) {
+    return {failure: oauthFailure(error, `revoke the tokens at ${login.issuer}`, ''), isRevoked: false, login}
+  }
+}
+
+async function revokeToken(remote: Remote, login: Login, token: string, kind: string): Promise<void> {
+  const machine = machineOf(remote.owner.env)
+  const client = !isPersonal(login) && machine?.id === login.client.id ? machine : login.client
+  const [headers, body] = [new Headers(), new URLSearchParams({token, token_type_hint: kind})]
+  await clientProof(client, login, remote.owner)(headers, body, login.revocationEndpoint!)
+  const response = await oauthFetch(remote)(login.revocationEndpoint!, {
+    body,
+    headers,
+    method: 'POST',
+    redirect: 'manual',
+  })
+  if (!response.ok) throw await parseErrorResponse(response)
+}

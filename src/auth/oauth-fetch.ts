@@ -1,0 +1,70 @@
+// The fetch that the SDK's OAuth code is given, and what its failures say.
+import {type FetchLike, IssuerMismatchError, OAuthError, RegistrationRejectedError} from '@modelcontextprotocol/client'
+
+import {CliError, findCliError, messageOf} from '../errors.js'
+import {isLoopback} from '../network/loopback.js'
+import {readRequest, type Remote} from '../network/remote.js'
+import {oneLine} from '../terminal/escape.js'
+import {abortable} from '../waiting.js'
+
+const REQUEST_SECONDS = 30
+const LONGEST_REASON = 1000
+export const TRY_LATER = 'Try again later. No login was changed.'
+
+export function oauthFetch(remote: Remote): FetchLike {
+  return async (url, init) => {
+    const {host, origin, pathname} = new URL(url)
+    const signal = AbortSignal.timeout(REQUEST_SECONDS * 1000)
+    try {
+      checkEndpoint(remote, url)
+      const response = await abortable(remote.send(await readRequest(url, {...init, signal})), remote.owner.signal)
+      remote.owner.trace?.(`${init?.method ?? 'GET'} ${origin}${pathname}: HTTP ${response.status}`)
+      // Whatever its body says, such an answer is no verdict on a token.
+      if (init?.method === 'POST' && (response.status >= 500 || response.status === 429))
+        throw new CliError('AUTH_FAILED', `${host} answered HTTP ${response.status}.`, TRY_LATER)
+      return response.toStandard(await response.text())
+    } catch (error) {
+      const cause = signal.aborted
+        ? new CliError('TIMEOUT', `${host} did not answer within ${REQUEST_SECONDS} s.`, TRY_LATER)
+        : error
+      // The SDK takes any other kind of error for a missing document, and would look elsewhere.
+      throw new TypeError(messageOf(cause), {cause})
+    }
+  }
+}
+
+/** A server names these URLs, so a remote one must not be able to name a port of this machine. */
+export function checkEndpoint(remote: Remote, endpoint: string | URL): void {
+  const url = new URL(endpoint)
+  if (isLoopback(url) ? isLoopback(remote.url!) && /^https?:$/.test(url.protocol) : url.protocol === 'https:') return
+  throw new CliError(
+    'AUTH_FAILED',
+    `OAuth is not safe with ${url.protocol}//${url.host}.`,
+    'It needs https. Only a server on this machine may use http, or an address on this machine.',
+  )
+}
+
+/** `doing` completes "Cannot …". Interrupts pass through. */
+export function oauthFailure(cause: unknown, doing: string, hint: string): CliError {
+  const own = findCliError(cause)
+  if (own && ['HUNG_UP', 'INTERRUPTED', 'TERMINATED'].includes(own.code)) return own
+  const reason = own?.message ?? reasonOf(cause)
+  // A long one is dropped whole: a token that was cut in two could not be masked.
+  const shown = reason.length > LONGEST_REASON ? 'the answer was not understood' : oneLine(reason).replace(/\.$/, '')
+  return new CliError('AUTH_FAILED', `Cannot ${doing}: ${shown}.`, own?.hint ?? hint, {unsent: true})
+}
+
+function reasonOf(error: unknown): string {
+  if (error instanceof IssuerMismatchError) return `the answer is not from the expected issuer. ${error.message}`
+  if (error instanceof RegistrationRejectedError)
+    return `HTTP ${error.status} ${/^\s*</.test(error.body) ? '' : error.body}`
+  if (error instanceof OAuthError) {
+    const status = /^(HTTP \d+): Invalid OAuth error/.exec(error.message)?.[1]
+    if (status) return `the authorisation server answered ${status}`
+    return error.message && error.message !== String(error.code) ? `${error.message} (${error.code})` : error.code
+  }
+  // These two quote the answer, which may hold a token.
+  if (error instanceof SyntaxError) return 'the answer is not JSON'
+  const {issues} = error as {issues?: Array<{path: unknown[]}>}
+  return issues ? `the answer has no valid ${issues.map(({path}) => path.join('.')).join(', ')}` : messageOf(error)
+}
