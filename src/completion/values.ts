@@ -25,7 +25,7 @@ type Kind = 'file' | 'folder' | 'plugin' | 'prompt' | 'resource' | 'server' | 't
 const KINDS: Array<[RegExp, Kind]> = [
   [/ FILE$| (?:file|path) $/, 'file'],
   [/ DIR$| (?:dir|folder) $/, 'folder'],
-  [/ SERVER$| server $|^servers:add target |^(?:servers:(?!add)|sessions:)\S+ names? /, 'server'],
+  [/ SERVER$| server $|^servers:add target |^servers:(?!add)\S+ names? /, 'server'],
   [/ tool /, 'tool'],
   [/^prompts:\S+ name /, 'prompt'],
   [/ uri /, 'resource'],

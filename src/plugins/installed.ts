@@ -32,7 +32,7 @@ export function readPlugins(env: Environment): Plugins {
       plugins.renderers.push(...(declaration.renderers ?? []).map(extend))
       plugins.transports.push(...(declaration.transports ?? []).map(extend))
     } catch (error) {
-      plugins.faults.push(`The plugin ${name} cannot be read at ${root}: ${systemReason(error)}.`)
+      plugins.faults.push(`The plugin ${name} cannot be read at ${root}: ${systemReason(error)}. ${removal(name)}`)
     }
   }
   return plugins
@@ -57,6 +57,10 @@ export function readPackage(folder: string): JsonObject {
   return asObject(JSON.parse(new TextDecoder().decode(readFileSync(join(folder, 'package.json')))))
 }
 
+export async function importFile(path: string, query = ''): Promise<{default?: unknown}> {
+  return (await import(pathToFileURL(path).href + query)) as {default?: unknown}
+}
+
 function extensionOf<D extends {module: string}>(plugin: string, root: string, declaration: D): Extension<D> {
   const path = resolve(root, declaration.module)
   const stamp = (): number | undefined => (isFile(path) ? statSync(path).mtimeMs : undefined)
@@ -64,20 +68,18 @@ function extensionOf<D extends {module: string}>(plugin: string, root: string, d
     try {
       if (!isFile(path)) throw new Error('there is no such file')
       // The stamp lets a process that stays up see an edited module.
-      const url = `${pathToFileURL(path).href}?${stamp()}`
-      const module = (await import(url)) as {default?: unknown}
+      const module = await importFile(path, `?${stamp()}`)
       const exported = typeof module.default === 'function' ? module.default : asObject(module.default).default
       if (typeof exported !== 'function') throw new TypeError('its default export is not a function')
       return {default: exported}
     } catch (cause) {
       const message = `The plugin ${plugin} cannot load ${declaration.module}: ${messageOf(cause).split('\n')[0]}.`
-      throw new CliError(
-        'PLUGIN',
-        message,
-        `Build or update it, or remove it with: mcpcli plugins uninstall ${plugin}`,
-        {cause},
-      )
+      throw new CliError('PLUGIN', message, `Build or update it. ${removal(plugin)}`, {cause})
     }
   }
   return {declaration, load, plugin, stamp}
+}
+
+function removal(plugin: string): string {
+  return `To remove it: mcpcli plugins uninstall ${plugin}`
 }

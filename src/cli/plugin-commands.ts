@@ -1,0 +1,79 @@
+// Runs `mcpcli plugins …`, which @oclif/plugin-plugins supplies, and tells what is wrong with the installed plugins.
+import {Console} from 'node:console'
+import {join} from 'node:path'
+import {Writable} from 'node:stream'
+
+import {type Config, Plugin} from '@oclif/core/config'
+import {run} from '@oclif/core/run'
+
+import {CliError, messageOf} from '../errors.js'
+import {inspectPlugins} from '../plugins/inspect.js'
+import {importFile, installedPlugins, readPackage} from '../plugins/installed.js'
+import {changeOf, checkChange, NEEDS_OCLIF_KEY} from '../plugins/manage.js'
+import type {Context} from '../terminal/context.js'
+
+export async function runPluginsCommand(argv: string[], config: Config, context: Context): Promise<void> {
+  const [, subcommand, ...words] = argv.flatMap((word, index) => (index === 0 ? word.split(':') : word))
+  const change = changeOf(subcommand)
+  if (change === 'install') await keepPluginsOnFailure(config)
+  // oclif prints npm's progress and errors on stdout, which is for results.
+  if (change && !words.includes('--json')) globalThis.console = consoleOnStderr(context)
+  try {
+    await run(change ? ['plugins', subcommand!, ...checkChange(context, change, words)] : argv, config)
+  } catch (error) {
+    throw explain(error)
+  }
+  if (change !== 'uninstall') for (const fault of await findFaults(context)) context.stderr.warn(fault)
+}
+
+/** Loads a plugin as oclif does, its commands too if it has no manifest. */
+export async function loadPlugin(root: string, isStrict = false): Promise<Plugin> {
+  const plugin = new Plugin({errorOnManifestCreate: isStrict, root, type: 'link'})
+  await plugin.load()
+  return plugin
+}
+
+/** A sentence for each bad declaration, missing file and command that does not load. */
+export async function findFaults({env}: Context): Promise<string[]> {
+  const {faults} = inspectPlugins(env)
+  for (const {name, root} of installedPlugins(env)) {
+    try {
+      readPackage(root)
+    } catch {
+      continue
+    }
+    await loadPlugin(root, true).catch((error: unknown) =>
+      faults.push(`The plugin ${name} cannot load its commands: ${messageOf(error).split('\n')[0]}.`),
+    )
+  }
+  return faults
+}
+
+/** After a failed install oclif uninstalls that name, and with it the version that worked. npm needs no such help. */
+async function keepPluginsOnFailure({plugins}: Config): Promise<void> {
+  const path = join(plugins.get('@oclif/plugin-plugins')!.root, 'lib', 'plugins.js')
+  const {default: Plugins} = (await importFile(path)) as {default: {prototype: {uninstall(): Promise<void>}}}
+  Plugins.prototype.uninstall = (): Promise<void> => Promise.resolve()
+}
+
+function consoleOnStderr({stderr}: Context): Console {
+  const write = (chunk: Buffer, _encoding: string, done: () => void): void => {
+    stderr.text(String(chunk))
+    done()
+  }
+  return new Console(new Writable({write}))
+}
+
+function explain(error: unknown): unknown {
+  const message = messageOf(error)
+  if (message === 'plugin is invalid') return new CliError('PLUGIN', 'That package is not a plugin.', NEEDS_OCLIF_KEY)
+  if (/ exited with code \d+$/.test(message))
+    return new CliError('PLUGIN', 'npm failed.', 'Run the command again with --verbose to see all that it says.')
+  if (message.endsWith('does not exist in the registry.'))
+    return new CliError(
+      'PLUGIN',
+      message.replace('does not exist', 'was not found'),
+      'Check the name, and that npm can reach its registry.',
+    )
+  return error
+}

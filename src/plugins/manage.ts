@@ -1,0 +1,84 @@
+// Checks the words of `mcpcli plugins …` before oclif acts on them.
+import {existsSync} from 'node:fs'
+import {resolve} from 'node:path'
+
+import {CliError, systemReason, usageError} from '../errors.js'
+import {isFile} from '../files/read.js'
+import type {JsonObject} from '../json/values.js'
+import type {Context} from '../terminal/context.js'
+import {didYouMean} from '../terminal/suggest.js'
+import {installedPlugins, readPackage} from './installed.js'
+
+export type Change = 'install' | 'link' | 'reset' | 'uninstall' | 'update'
+
+const CHANGES = new Map<string, Change>([
+  ['add', 'install'],
+  ['install', 'install'],
+  ['link', 'link'],
+  ['remove', 'uninstall'],
+  ['reset', 'reset'],
+  ['uninstall', 'uninstall'],
+  ['unlink', 'uninstall'],
+  ['update', 'update'],
+])
+const LOCAL_PATH = /^(?:\.{1,2}(?:[/\\]|$)|\/|[A-Za-z]:\\)|^[^:]+\.(?:tgz|tar\.gz)$/
+
+export const NEEDS_OCLIF_KEY = 'A plugin’s package.json needs an "oclif" key, which may be {}.'
+
+/** Undefined for a subcommand that changes nothing. */
+export function changeOf(subcommand = ''): Change | undefined {
+  return CHANGES.get(subcommand)
+}
+
+/** The words after the subcommand, as oclif needs them. */
+export function checkChange({cwd, env}: Context, change: Change, words: string[]): string[] {
+  const faults: string[] = []
+  const names = installedPlugins(env, faults).map(({name}) => name)
+  // oclif would take the list for empty, and write a new one over it.
+  if (faults[0] && !words.includes('--hard'))
+    throw new CliError(
+      'PLUGIN',
+      faults[0],
+      'Correct its package.json, or start afresh with mcpcli plugins reset --hard.',
+    )
+
+  const targets = words.filter((word) => !word.startsWith('-'))
+  if (change === 'link') checkFolder(resolve(cwd, targets[0] ?? '.'))
+  if (change === 'uninstall') {
+    const unknown = targets.find(
+      (word) =>
+        !names.includes(word.replace(/(?<=.)@.*/, '')) && !/^[./]/.test(word) && !existsSync(resolve(cwd, word)),
+    )
+    if (unknown)
+      throw new CliError(
+        'PLUGIN',
+        `No plugin named ${unknown} is installed.`,
+        didYouMean(unknown, names, 'See them all with mcpcli plugins.'),
+      )
+  }
+  return change === 'install'
+    ? words.map((word) => (LOCAL_PATH.test(word) ? asFileUrl(resolve(cwd, word)) : word))
+    : words
+}
+
+/** oclif would search upwards, and link whichever package it met first. */
+function checkFolder(folder: string): void {
+  let manifest: JsonObject
+  try {
+    manifest = readPackage(folder)
+  } catch (cause) {
+    const message = `Cannot read the package.json in ${folder}: ${systemReason(cause)}.`
+    throw new CliError('PLUGIN', message, 'Give the folder that holds the plugin’s package.json.', {cause})
+  }
+  if (manifest.name === 'mcpcli')
+    throw new CliError('PLUGIN', `${folder} is mcpcli itself.`, 'Give the folder of a plugin.')
+  if (!manifest.oclif) throw new CliError('PLUGIN', `The package in ${folder} is not a plugin.`, NEEDS_OCLIF_KEY)
+}
+
+/** oclif would look for a path on GitHub, and for a tarball's name in the registry. */
+function asFileUrl(path: string): string {
+  if (isFile(path)) return `file:${path}`
+  if (existsSync(path))
+    throw usageError(`${path} is a folder.`, 'Use mcpcli plugins link, or install what npm pack makes of it.')
+  throw new CliError('BAD_INPUT', `There is no file ${path}.`, 'Give a package’s name, a git URL or a tarball.')
+}
