@@ -21,7 +21,8 @@ import type {JsonObject} from '../json/values.js'
 import type {Context, Environment} from '../terminal/context.js'
 
 const FORMAT = 'mcpcli-completion-1'
-const PENDING = `${FORMAT} pending\n`
+const PENDING = 'pending'
+const LONGEST_HEADER = 64
 const MOST_FILES = 200
 const MOST_BYTES = 32 * 1024 * 1024
 
@@ -40,10 +41,11 @@ export async function rememberList(
 ): Promise<void> {
   try {
     const path = cachePath(context.env, server, list)
-    const header = `${FORMAT} ${hash(JSON.stringify(items))}\n`
-    if (startsWith(path, header)) return utimesSync(path, new Date(), new Date())
-    const {digest} = await import('./digest.js')
-    await write(path, header + digest(list, items, context.stderr.secrets))
+    const json = JSON.stringify(items)
+    const stamp = hash(json)
+    if (stampOf(path) === stamp) return utimesSync(path, new Date(), new Date())
+    const {digest, maskFor} = await import('./digest.js')
+    await write(path, stamp, digest(list, items, maskFor(json, context.stderr.secrets)))
   } catch {
     // Tab knows less, and the command is not the worse for it.
   }
@@ -51,21 +53,21 @@ export async function rememberList(
 
 /** Notes that a fetch has been started, so that the next Tab starts no other. */
 export function markPending(path: string): Promise<void> {
-  return write(path, PENDING)
+  return write(path, PENDING, '')
 }
 
 /** How long ago that was. Undefined when the file is no such note. */
 export function pendingMs(path: string): number | undefined {
-  return startsWith(path, PENDING) ? Date.now() - statSync(path).mtimeMs : undefined
+  return stampOf(path) === PENDING ? Date.now() - statSync(path).mtimeMs : undefined
 }
 
 /** Undefined when the list is not there, is damaged or has another format. */
 export function recallList(path: string, list: ListName): JsonObject[] | undefined {
   try {
+    if ((stampOf(path) ?? PENDING) === PENDING) return undefined
     const file = readFileSync(path)
     const start = file.indexOf('\n') + 1
     const end = file.indexOf('\n', start)
-    if (!file.toString('latin1', 0, start).startsWith(`${FORMAT} `) || end === -1) return undefined
     const {details, id} = LISTS[list]
     // Only the item that the line names has its details parsed.
     const detailsOf = (index: number): unknown => JSON.parse(file.toString('utf8', end + 1).split('\n')[index]!)
@@ -88,21 +90,25 @@ function hash(text: string): string {
   return crc32(text).toString(16).padStart(8, '0')
 }
 
-function startsWith(path: string, header: string): boolean {
-  if (!statSync(path, {throwIfNoEntry: false})) return false
-  const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(header.length)]
+/** What the file says that it holds. Undefined when it is missing, cut short or of another format. */
+function stampOf(path: string): string | undefined {
+  const size = statSync(path, {throwIfNoEntry: false})?.size
+  if (size === undefined) return undefined
+  const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(LONGEST_HEADER)]
   try {
     readSync(descriptor, start)
   } finally {
     closeSync(descriptor)
   }
-  return start.toString() === header
+  const [header = ''] = start.toString('latin1').split('\n')
+  const [format, stamp, bodyBytes] = header.split(' ')
+  return format === FORMAT && header.length + 1 + Number(bodyBytes) === size ? stamp : undefined
 }
 
-async function write(path: string, text: string): Promise<void> {
+async function write(path: string, stamp: string, body: string): Promise<void> {
   const {default: writeFileAtomic} = await import('write-file-atomic')
   mkdirSync(dirname(path), {mode: 0o700, recursive: true})
-  writeFileAtomic.sync(path, text, {fsync: false, mode: 0o600})
+  writeFileAtomic.sync(path, `${FORMAT} ${stamp} ${Buffer.byteLength(body)}\n${body}`, {fsync: false, mode: 0o600})
   let bytes = 0
   for (const [index, file] of newestFirst(dirname(path)).entries())
     if ((bytes += file.size) > MOST_BYTES || index >= MOST_FILES) rmSync(file.path, {force: true})

@@ -1,10 +1,7 @@
 // Tab's source of lists: the cache, and on a miss a listing command that runs on in the background.
-import {resolve} from 'node:path'
-
 import type {ListName} from '../client/list-kinds.js'
 import {type Choice, resolveServer} from '../config/resolve.js'
 import {applyOverrides, type Described} from '../config/server.js'
-import {isFile} from '../files/read.js'
 import type {JsonObject} from '../json/values.js'
 import {EXECUTABLE} from '../package.js'
 import type {Context} from '../terminal/context.js'
@@ -52,10 +49,7 @@ export function cachedSource(context: Context): Source {
   }
 
   return async (list, choice) => {
-    const config = choice.config ?? context.env.MCPCLI_CONFIG
-    // A pipe would be drained, or would never end.
-    if (config && !isFile(resolve(context.cwd, config))) return []
-    const server = await resolveServer(context, {...choice, ...{'no-input': true}})
+    const server = await resolveServer(context, {...choice, 'no-input': true})
     const items = await itemsOf(list, server, choice)
     return list === 'tools' ? items.filter(({name}) => server.allowsTool?.(String(name)) ?? true) : items
   }
@@ -68,9 +62,11 @@ async function startListing({cwd, env}: Context, list: ListName, {config, server
     value === undefined ? [] : `--${name}=${value}`,
   )
   const args = [EXECUTABLE, ...LISTING_COMMANDS[list], ...flags, '--no-input']
+  // Tab leaves no server running.
+  const ownEnv = {...env, MCPCLI_KEEP_ALIVE: '0'}
   const state = {isOver: false}
   const end = (): void => void (state.isOver = true)
-  spawn(process.execPath, args, {cwd, detached: true, env, stdio: 'ignore', windowsHide: true})
+  spawn(process.execPath, args, {cwd, detached: true, env: ownEnv, stdio: 'ignore', windowsHide: true})
     .on('error', end)
     .on('exit', end)
     .unref()

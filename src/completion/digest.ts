@@ -11,13 +11,16 @@ const SAMPLE_KEYWORDS = new Set(['default', 'example', 'examples'])
 const SCHEMA_MAPS = new Set(['$defs', 'definitions', 'patternProperties', 'properties'])
 const URL_CREDENTIALS = /:\/\/[^/\s:@]*:[^/\s]+@/
 
+type Mask = (text: string) => string
+
+/** Most lists hold no secret, and one search of the whole spares a search of each string. */
+export function maskFor(json: string, secrets: Secrets): Mask {
+  return secrets.mask(json) === json ? (text): string => text : (text): string => secrets.mask(text)
+}
+
 /** The lines that follow a cache file's header. Past the size limit, items lose their details and then are left out. */
-export function digest(list: ListName, items: JsonObject[], secrets: Secrets): string {
+export function digest(list: ListName, items: JsonObject[], mask: Mask): string {
   const {details, id} = LISTS[list]
-  // One search of the whole list spares a search of each string.
-  const whole = JSON.stringify(items)
-  const mask =
-    secrets.mask(whole) === whole ? (text: string): string => text : (text: string): string => secrets.mask(text)
   let room = MOST_LIST_LENGTH
   const fits = (line: string): boolean => line.length <= room && (room -= line.length) >= 0
 
@@ -35,7 +38,7 @@ export function digest(list: ListName, items: JsonObject[], secrets: Secrets): s
   )
 }
 
-function withoutSecrets(value: unknown, mask: (text: string) => string, key = ''): unknown {
+function withoutSecrets(value: unknown, mask: Mask, key = ''): unknown {
   if (typeof value === 'string') return key === 'description' ? summaryOf(mask(value)) : mask(value)
   if (Array.isArray(value))
     return value

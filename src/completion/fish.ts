@@ -3,19 +3,26 @@ import {oneLine} from '../terminal/escape.js'
 import type {Shell} from './shells.js'
 
 const SCRIPT = `function __mcpcli_complete
-    set -l tokenize -o
-    # fish 4 has renamed the option.
-    string match -qv '3.*' -- $version; and set tokenize --tokens-expanded
-    set -l before (commandline $tokenize -pc)
-    set -l all (commandline $tokenize -p)
+    set -l before (commandline -opc)
     set -l typed (commandline -tc | string unescape)
-    set -l skipped (math (count $before) + 1)
-    set -l token (commandline -t)
-    test -n "$token"; and set skipped (math $skipped + 1)
-    command mcpcli tabcomplete fish (count $before) $before[2..] "$typed" $all[$skipped..] 2>/dev/null </dev/null
+    set -l after
+    test "$before" = "$__mcpcli_before"; and set after $__mcpcli_after
+    command mcpcli tabcomplete fish (count $before) $before[2..] "$typed" $after 2>/dev/null </dev/null
 end
 complete -c mcpcli -e
 complete -c mcpcli -f -k -a '(__mcpcli_complete)'
+
+# fish hides the words after the cursor from a completion, and --server may be among them.
+function __mcpcli_tab
+    set -g __mcpcli_before (commandline -opc)
+    set -l all (commandline -op)
+    set -l first (math (count $__mcpcli_before) + 1)
+    commandline -t | string length -q; and set first (math $first + 1)
+    set -g __mcpcli_after $all[$first..]
+    commandline -f complete
+end
+bind --user \\t >/dev/null 2>&1; or bind \\t __mcpcli_tab
+bind --user -M insert \\t >/dev/null 2>&1; or bind -M insert \\t __mcpcli_tab
 `
 
 export const fish: Shell = {

@@ -1,7 +1,10 @@
 // Completes the value of a flag or an argument. What the manifest calls it tells what it takes.
+import {resolve} from 'node:path'
+
 import type {ListName} from '../client/list-kinds.js'
 import {readPrompt} from '../explore/prompts.js'
 import {summaryOf} from '../explore/tool-summary.js'
+import {isFile} from '../files/read.js'
 import type {JsonObject} from '../json/values.js'
 import {installedPlugins, readPlugins} from '../plugins/installed.js'
 import type {Context} from '../terminal/context.js'
@@ -90,9 +93,18 @@ function flagValue(name: string, {context, line}: Situation): string | undefined
   return value === undefined ? undefined : expandWord(value, context)
 }
 
+/** Throws for what is no plain file: Tab must not drain a pipe, or wait for one. */
+function configOf(situation: Situation): string | undefined {
+  const {cwd, env} = situation.context
+  const config = flagValue('config', situation)
+  const path = config ?? env.MCPCLI_CONFIG
+  if (path && !isFile(resolve(cwd, path))) throw new Error(`${path} is not a file`)
+  return config
+}
+
 async function listed(list: ListName, situation: Situation): Promise<JsonObject[]> {
   if (!situation.command.flags?.server) return []
-  return situation.source(list, {config: flagValue('config', situation), server: flagValue('server', situation)})
+  return situation.source(list, {config: configOf(situation), server: flagValue('server', situation)})
 }
 
 function offer({description, title}: JsonObject, word: unknown): Candidate {
@@ -109,6 +121,15 @@ async function resourceCandidates(situation: Situation): Promise<Candidate[]> {
   ]
 }
 
-function serverCandidates(_situation: Situation): Promise<Candidate[]> {
-  return Promise.resolve([{description: 'built in', word: 'demo'}])
+async function serverCandidates(situation: Situation): Promise<Candidate[]> {
+  const {knownServers} = await import('../config/catalogue.js')
+  const servers = await knownServers(situation.context, {config: configOf(situation)})
+  const usable = servers.filter(({state}) => state !== 'disabled')
+  return [
+    ...usable.map(({id = '', source, state}) => ({
+      description: state === 'ready' ? source : `${source}, ${state}`,
+      word: id,
+    })),
+    {description: 'built in', word: 'demo'},
+  ]
 }
