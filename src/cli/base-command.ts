@@ -16,6 +16,8 @@ import {processContext} from './process-context.js'
 export interface Host {
   connections?: Connections
   context: Context
+  /** The shell's own flags, which hold for each of its lines. */
+  inherited?: Pick<Parsed, 'raw'> & {flags: Values}
   /** Set by the shell, whose commands all use the one server. */
   server?: Server
 }
@@ -25,6 +27,8 @@ export type Parsed<F extends Values = Values, A extends Values = Values> = Parse
   /** The words that are no flags, in order. oclif's `argv` reorders repeated ones. */
   words: string[]
 }
+
+const CHOOSES_SERVER = ['all', 'config', 'env', 'header', 'keep-alive', 'protocol', 'root', 'server', 'transport']
 
 export abstract class BaseCommand extends Command {
   protected readonly context: Context
@@ -64,11 +68,22 @@ export abstract class BaseCommand extends Command {
   /** May resolve to an exit status. */
   protected abstract execute(): Promise<number | void>
 
-  /** oclif's parser without its hooks, which would need the whole config loaded. */
   protected async read<F extends Values, A extends Values>(command: Input<F, Values, A>): Promise<Parsed<F, A>> {
+    const output = await this.#parse(command)
+    const words = output.raw.filter(({type}) => type === 'arg').map(({input}) => input)
+    const {inherited} = this.host
+    if (!inherited) return {...output, words}
+
+    const refused = CHOOSES_SERVER.find((name) => output.flags[name] !== undefined)
+    if (refused)
+      throw usageError(`The shell has one server, so a line cannot take --${refused}.`, 'Start another shell with it.')
+    return {...output, flags: {...inherited.flags, ...output.flags}, raw: [...inherited.raw, ...output.raw], words}
+  }
+
+  /** oclif's parser without its hooks, which would need the whole config loaded. */
+  async #parse<F extends Values, A extends Values>(command: Input<F, Values, A>): Promise<ParserOutput<F, Values, A>> {
     try {
-      const output = await parse<F, Values, A>(this.argv, command)
-      return {...output, words: output.raw.filter(({type}) => type === 'arg').map(({input}) => input)}
+      return await parse<F, Values, A>(this.argv, command)
     } catch (error) {
       const [unknown] = (error as {flags?: string[]}).flags ?? []
       const help = `See mcpcli help ${this.id?.replace(':', ' ')}.`

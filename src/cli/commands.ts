@@ -23,6 +23,7 @@ export const COMMANDS: Record<string, () => Promise<{default: CommandClass}>> = 
   batch: () => import('../commands/batch.js'),
   check: () => import('../commands/check.js'),
   diff: () => import('../commands/diff.js'),
+  shell: () => import('../commands/shell.js'),
   skill: () => import('../commands/skill.js'),
   'prompts:list': () => import('../commands/prompts/list.js'),
   'resources:list': () => import('../commands/resources/list.js'),

@@ -1,0 +1,36 @@
+// Tab in the shell: the completer of the system shells, over the live connection.
+import type {CompleterResult} from 'node:readline'
+
+import {fetchListOrNone} from '../client/lists.js'
+import type {Session} from '../client/session.js'
+import {listTools} from '../client/tools.js'
+import {quoteWithin, splitUnfinished} from '../completion/bash.js'
+import {plain, type Source} from '../completion/candidate.js'
+import {complete} from '../completion/complete.js'
+import {settlesWithin} from '../waiting.js'
+import {asCommand, FIRST_WORDS} from './grammar.js'
+
+// The editor takes no key while it waits.
+const PATIENCE_MS = 2000
+
+export async function completeLine(session: Session, line: string): Promise<CompleterResult> {
+  const {quote, words} = splitUnfinished(line)
+  const typed = words.at(-1)!
+  const source: Source = async (list) =>
+    list === 'tools' ? (await listTools(session)).map(({definition}) => definition) : fetchListOrNone(session, list)
+
+  const isFirst = words.length === 1
+  const pending = complete(session.context, isFirst ? ['call', typed] : asCommand(words), source)
+  const found = (await settlesWithin(pending, PATIENCE_MS)) ? await pending : []
+  // A tool that has a command's name is reached through `call`.
+  const candidates = isFirst
+    ? [
+        ...plain(FIRST_WORDS.filter((word) => word.startsWith(typed))),
+        ...found.filter(({word}) => !FIRST_WORDS.includes(word)),
+      ]
+    : found
+  const answers = candidates.map(
+    ({isPartial, word}) => `${typed}${quoteWithin(quote, word.slice(typed.length))}${isPartial ? '' : `${quote} `}`,
+  )
+  return [answers, typed]
+}

@@ -1,0 +1,43 @@
+// The shell's history: one line each in a private file, shared by all shells.
+import {existsSync} from 'node:fs'
+import {join} from 'node:path'
+
+import {messageOf} from '../errors.js'
+import {stateFolder} from '../files/folders.js'
+import {readTextSync} from '../files/read.js'
+import {updateFile} from '../files/store.js'
+import type {Context} from '../terminal/context.js'
+
+const MOST_LINES = 1000
+
+const linesOf = (text: string): string[] => text.split(/\r?\n/).filter(Boolean)
+
+export class History {
+  /** Newest first. The line editor adds to it. */
+  readonly lines: string[] = []
+  #hasFailed = false
+  readonly #path: string
+
+  constructor(private readonly context: Context) {
+    this.#path = join(stateFolder(context.env), 'history')
+    try {
+      if (existsSync(this.#path)) this.lines = linesOf(readTextSync(this.#path)).reverse()
+    } catch (error) {
+      this.#giveUp(error)
+    }
+  }
+
+  /** As in bash, a line that starts with a space is not saved. */
+  async save(line: string): Promise<void> {
+    if (this.#hasFailed || !/^\S/.test(line)) return
+    const masked = this.context.stderr.secrets.mask(line)
+    const append = (text: string): string =>
+      `${[...linesOf(text).filter((old) => old !== masked), masked].slice(-MOST_LINES).join('\n')}\n`
+    await updateFile(this.#path, append).catch((error: unknown) => this.#giveUp(error))
+  }
+
+  #giveUp(error: unknown): void {
+    this.#hasFailed = true
+    this.context.stderr.warn(`The history is not kept. ${messageOf(error)}`)
+  }
+}
