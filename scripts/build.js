@@ -33,7 +33,14 @@ const {metafile, outputFiles} = await build({
   ...common,
   banner: {js: WRAPPER + MODULE_SCOPE + OWN_URL},
   entryPoints: ['src/main.ts'],
-  external: ['typescript', 'ts-node', 'tsx'],
+  // oclif looks for the first three. The last two serve only `demo --port`, and would add a quarter to every start's reading.
+  external: [
+    'typescript',
+    'ts-node',
+    'tsx',
+    '@modelcontextprotocol/sdk/server/sse.js',
+    '@modelcontextprotocol/sdk/server/streamableHttp.js',
+  ],
   footer: {js: 'return module.exports})'},
   inject: ['scripts/bundle/light-headers.js', 'scripts/bundle/on-first-use.js'],
   mainFields: ['module', 'main'],

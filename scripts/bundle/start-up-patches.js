@@ -26,6 +26,9 @@ const PATCHES = [
         '$1let $2 = onFirstUse(() => $2 = $3);\n',
       ),
   ],
+  // One would load Node's fetch and the other ICU. The class is known by its name anyway, and headers sort by byte.
+  [/headers-polyfill\/lib\/index\.mjs$/, (code) => code.replace(/ \|\| typeof globalThis.Headers .*?Headers\)/, ')')],
+  [/headers-polyfill\/lib\/index\.mjs$/, (code) => code.replace('.sort((a, b) => a.localeCompare(b))', '.sort()')],
   // These load Web Crypto, web streams and a second Ajv, for OAuth, HTTP and a check that mcpcli does itself.
   lateImport(/client\/dist\/public-\w+\.mjs$/, 'pkceChallenge'),
   lateImport(/client\/dist\/index\.mjs$/, 'EventSourceParserStream'),

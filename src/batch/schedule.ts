@@ -32,6 +32,8 @@ export async function runInOrder(
 
   const flush = async (): Promise<void> => {
     isWriting = true
+    // The next call goes out first, so that the server works while this is written.
+    await new Promise(setImmediate)
     while (slots[0]?.outcome) {
       const unfinished = slots.findIndex(({outcome}) => !outcome)
       const ready = slots.slice(0, unfinished === -1 ? undefined : unfinished).map(({outcome}) => outcome!)
