@@ -7,6 +7,9 @@ export const MAX_PAGES = 10_000
 export const MAX_QUESTION_ROUNDS = 100
 export const MAX_REDIRECTS = 10
 
+/** How long a server's schema may keep a check busy. */
+export const MAX_CHECK_MS = 2000
+
 /** The longest delay that a timer takes; anything above it fires at once. */
 export const FOREVER_MS = 2 ** 31 - 1
 

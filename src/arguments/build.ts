@@ -6,6 +6,7 @@ import type {Shape} from '../schema/shape.js'
 import type {Given, ValuePair} from './given.js'
 import {typeText} from './typing.js'
 
+// `[]` or `[3]` at the start, and a name up to the next dot or such brackets.
 const BRACKETS = /^\[(\d*)\](?=$|[.[])/
 const NAME = /^.*?(?=$|\.|\[\d*\](?:$|[.[]))/s
 
@@ -19,7 +20,6 @@ interface Place {
 
 export function buildArguments({base = {}, pairs}: Given, shape: Shape): JsonObject {
   const assigned = new Set<string>()
-  const arrays = new Map<unknown[], string>()
   for (const pair of pairs) {
     const place = locate(pair.key, base, shape, assigned)
     const path = JSON.stringify(place.steps)
@@ -27,18 +27,13 @@ export function buildArguments({base = {}, pairs}: Given, shape: Shape): JsonObj
       throw usageError(`${pair.key} is a list, and was given twice.`, `Add each item with ${pair.key}[]=value.`)
     assigned.add(path)
     setOwn(place.parent, place.key, valueOf(pair, place.shape))
-    for (const [array, key] of arraysOn(place, base)) arrays.set(array, key)
   }
 
-  for (const [array, key] of arrays) {
-    const gap = array.findIndex((item) => item === undefined)
-    if (gap !== -1)
-      throw usageError(
-        `${key}.${gap} is missing, so the list has a gap.`,
-        'Number the items from 0, or append with key[]=value.',
-      )
-  }
-  return base
+  // Items may be numbered in any order, so a gap shows only at the end.
+  const gap = pairs.some(({key}) => /[.[]\d/.test(key)) ? findGap(base) : undefined
+  if (gap === undefined) return base
+  const hint = 'Number the items from 0, or append with key[]=value.'
+  throw usageError(`${gap} is missing, so the list has a gap.`, hint)
 }
 
 /** The schema at the place that a key names. */
@@ -90,7 +85,9 @@ function nextName(rest: string, shape: Shape, fullKey: string): [string, string]
   const text = rest.slice(1)
   const endsName = (name: string): boolean =>
     name !== '' && text.startsWith(name) && NAME.exec(text.slice(name.length))![0] === ''
-  const [name = NAME.exec(text)![0]] = shape.propertyNames.filter(endsName).sort((a, b) => b.length - a.length)
+  // A declared name wins over nesting, and the longest such name over a shorter one.
+  const [declared] = shape.propertyNames.filter(endsName).sort((a, b) => b.length - a.length)
+  const name = declared ?? NAME.exec(text)![0]
   if (name === '') throw badKey(fullKey, 'has an empty part')
   return [name, text.slice(name.length)]
 }
@@ -103,12 +100,15 @@ function nextIndex(rest: string, array: unknown[], fullKey: string): [number, st
   return [digits === '' ? array.length : Number(digits), rest.slice(match.length)]
 }
 
-function* arraysOn({steps}: Place, root: JsonObject): Generator<[unknown[], string]> {
-  let node: unknown = root
-  for (const [depth, step] of steps.entries()) {
-    if (Array.isArray(node)) yield [node, steps.slice(0, depth).join('.')]
-    node = getOwn(node as object, step)
+/** The path of the first item that a list lacks. */
+function findGap(value: unknown): string | undefined {
+  if (!isContainer(value)) return undefined
+  for (const [key, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    if (member === undefined) return String(key)
+    const inside = findGap(member)
+    if (inside !== undefined) return `${key}.${inside}`
   }
+  return undefined
 }
 
 function badKey(key: string, fault: string): CliError {

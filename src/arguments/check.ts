@@ -8,6 +8,9 @@ import {findUndeclared} from './undeclared.js'
 
 export type Validation = 'full' | 'off' | 'required'
 
+// A long list of objects may repeat one fault in every item.
+const MOST_NAMED = 10
+
 export interface Checked {
   inputSchema: JsonObject
   name: string
@@ -25,15 +28,22 @@ export async function checkArguments(
   const undeclared = findUndeclared(shape, values)
   const slips = undeclared.filter(({meant}) => meant)
   if (slips.length > 0) {
-    const message = `${name} has no argument ${slips.map(({path}) => path).join(', ')}, so nothing was called.`
-    const meant = oneLine(slips.map(({meant}) => meant).join(', '))
+    const message = `${name} has no argument ${someOf(slips.map(({path}) => path))}, so nothing was called.`
+    const meant = someOf(slips.map(({meant}) => meant!))
     throw new CliError('MISSPELT_ARGUMENT', message, `Did you mean ${meant}? To send it as it is, pass --validate off.`)
   }
 
   const missing = findMissing(shape, values)
   if (missing.length > 0) throw missingArguments(name, missing)
   if (validation === 'full') await checkWholeSchema(target, values)
-  for (const {path} of undeclared) warn(`${name} does not declare ${oneLine(path)}. It is sent anyway.`)
+  if (undeclared.length === 0) return
+  const paths = undeclared.map(({path}) => path)
+  warn(`${name} does not declare ${someOf(paths)}. ${paths.length > 1 ? 'They are' : 'It is'} sent anyway.`)
+}
+
+function someOf(paths: string[]): string {
+  const named = oneLine(paths.slice(0, MOST_NAMED).join(', '))
+  return paths.length > MOST_NAMED ? `${named} and ${paths.length - MOST_NAMED} more` : named
 }
 
 export function missingArguments(name: string, missing: string[]): CliError {
@@ -47,7 +57,7 @@ async function checkWholeSchema({inputSchema, name}: Checked, values: JsonObject
   try {
     misfits = findMisfits(inputSchema, values)
   } catch (error) {
-    const message = `The schema of ${oneLine(name)} does not compile, so the arguments cannot be checked in full: ${messageOf(error)}.`
+    const message = `The arguments cannot be checked against the whole schema of ${oneLine(name)}: ${oneLine(messageOf(error))}.`
     throw new CliError('INVALID_ARGUMENT', message, 'Drop --validate full to check the required arguments only.')
   }
   if (misfits.length === 0) return

@@ -1,10 +1,10 @@
 // Gives typed text the type that the schema asks for. Text that does not fit stays as it is.
-import {numberFrom} from '../json/exact.js'
+import {type ExactNumber, numberFrom} from '../json/exact.js'
 import {tryUserJson} from '../json/parse.js'
 import {isContainer, jsonTypeOf} from '../json/values.js'
 import type {Shape} from '../schema/shape.js'
 
-const NUMERIC = /^([+-]?)(?=\.?\d)0*(\d*)(?:\.(\d*))?([eE][+-]?\d+)?$/
+const NUMERIC = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?([eE][+-]?\d+)?$/
 const PLAIN_DECIMAL = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/
 const BOOLEANS = new Map(Object.entries({0: false, 1: true, false: false, no: false, true: true, yes: true}))
 
@@ -12,17 +12,16 @@ const BOOLEANS = new Map(Object.entries({0: false, 1: true, false: false, no: fa
 export function typeText(text: string, shape: Shape, isFromFile = false): unknown {
   if (!shape.types?.size) return PLAIN_DECIMAL.test(text) ? numberFrom(text) : text
   if (shape.choices.includes(text)) return text
-  const typed = shape.hasFreeString
-    ? besideString(text, shape)
-    : withoutString(isFromFile ? text.trimEnd() : text, shape)
+  const bare = isFromFile ? text.trimEnd() : text
+  const typed = shape.hasFreeString ? besideString(text, shape) : withoutString(bare, shape)
   return typed === undefined ? text : typed
 }
 
 /** A string would do, so another type is taken only if nothing is lost by it. */
 function besideString(text: string, shape: Shape): unknown {
   if (shape.types!.size === 1) return undefined
-  const number =
-    shape.allows('number') || (shape.allows('integer') && /^-?\d+$/.test(text)) ? asNumber(text) : undefined
+  const mayBeNumber = shape.allows('number') || (shape.allows('integer') && /^-?\d+$/.test(text))
+  const number = mayBeNumber ? asNumber(text) : undefined
   if (number !== undefined && String(number) === text) return number
   if (shape.allows('boolean') && (text === 'true' || text === 'false')) return text === 'true'
   return asContainer(text, shape)
@@ -36,10 +35,12 @@ function withoutString(text: string, shape: Shape): unknown {
   return number ?? boolean ?? asContainer(text, shape)
 }
 
-function asNumber(text: string): ReturnType<typeof numberFrom> | undefined {
-  const [match, sign, whole, fraction, exponent = ''] = NUMERIC.exec(text) ?? []
+/** Takes `+1`, `08`, `.5` and `5.` too, which JSON does not. */
+function asNumber(text: string): ExactNumber | number | undefined {
+  const [match, sign, whole = '', fraction, exponent = ''] = NUMERIC.exec(text) ?? []
   if (match === undefined) return undefined
-  return numberFrom(`${sign === '-' ? '-' : ''}${whole || '0'}${fraction ? `.${fraction}` : ''}${exponent}`)
+  const digits = (whole.replace(/^0+/, '') || '0') + (fraction ? `.${fraction}` : '')
+  return numberFrom((sign === '-' ? '-' : '') + digits + exponent)
 }
 
 function asContainer(text: string, shape: Shape): unknown {

@@ -1,7 +1,7 @@
 // Finds keys that the schema does not declare, and the declared names that they may be slips for.
 import {distance} from 'fastest-levenshtein'
 
-import {isObject} from '../json/values.js'
+import {objectsIn} from '../schema/objects.js'
 import type {Shape} from '../schema/shape.js'
 import {foldName} from '../terminal/suggest.js'
 
@@ -13,16 +13,18 @@ export interface Undeclared {
 
 const SHORTEST_EDITED_NAME = 4
 
-export function findUndeclared(shape: Shape, value: unknown, prefix = ''): Undeclared[] {
-  if (Array.isArray(value))
-    return value.flatMap((item, index) => findUndeclared(shape.item(index), item, `${prefix}${index}.`))
-  if (!isObject(value)) return []
-  return Object.entries(value).flatMap(([key, member]) => {
-    const inside = findUndeclared(shape.property(key), member, `${prefix}${key}.`)
-    if (shape.propertyNames.length === 0 || shape.declares(key) || shape.required.includes(key)) return inside
-    const meant = shape.propertyNames.find((name) => !Object.hasOwn(value, name) && isNearMiss(key, name))
-    return [{meant: meant && prefix + meant, path: prefix + key}, ...inside]
-  })
+export function findUndeclared(rootShape: Shape, root: unknown): Undeclared[] {
+  const found: Undeclared[] = []
+  for (const {object, prefix, shape} of objectsIn(rootShape, root)) {
+    // Where no property is declared, any key is as good as another.
+    if (shape.propertyNames.length === 0) continue
+    for (const key of Object.keys(object)) {
+      if (shape.declares(key) || shape.required.includes(key)) continue
+      const meant = shape.propertyNames.find((name) => !Object.hasOwn(object, name) && isNearMiss(key, name))
+      found.push({meant: meant && prefix + meant, path: prefix + key})
+    }
+  }
+  return found
 }
 
 function isNearMiss(given: string, declared: string): boolean {

@@ -1,6 +1,7 @@
 // Calls a tool. `call`, `batch` and `shell` all come through here.
-import {type CliError, messageOf, toCliError} from '../errors.js'
+import {type CliError, hasCode, messageOf, toCliError} from '../errors.js'
 import {asObject, type JsonObject} from '../json/values.js'
+import {plainlyFits} from '../schema/plain-fit.js'
 import {oneLine, truncate} from '../terminal/escape.js'
 import type {Progress} from '../terminal/progress.js'
 import type {Session} from './session.js'
@@ -37,13 +38,16 @@ export async function findOutputFault({name, outputSchema}: Tool, result: JsonOb
   if (!outputSchema || result.isError === true) return undefined
   if (result.structuredContent === undefined)
     return `${oneLine(name)} has an outputSchema, but gave no structuredContent.`
+  if (plainlyFits(outputSchema, result.structuredContent)) return undefined
+
   const {findMisfits} = await import('../schema/validator.js')
   try {
-    const misfits = findMisfits(outputSchema, result.structuredContent).slice(0, 5).join('; ')
-    return misfits
-      ? `The result breaks the outputSchema of ${oneLine(name)}: ${truncate(oneLine(misfits), 500)}.`
-      : undefined
+    const misfits = findMisfits(outputSchema, result.structuredContent, 'first').join('; ')
+    if (misfits === '') return undefined
+    return `The result breaks the outputSchema of ${oneLine(name)}: ${truncate(oneLine(misfits), 500)}.`
   } catch (error) {
-    return `The result was not checked against the outputSchema of ${oneLine(name)}: ${oneLine(messageOf(error))}.`
+    // A schema that does not compile says nothing against the result.
+    if (!hasCode(error, 'LIMIT')) return undefined
+    return `The result was not checked against the outputSchema of ${oneLine(name)}: ${messageOf(error)}.`
   }
 }

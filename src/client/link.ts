@@ -2,6 +2,7 @@
 import {CliError, findCliError, messageOf} from '../errors.js'
 import type {Message, Transport} from '../index.js'
 import {stringifyJson} from '../json/exact.js'
+import {answeredId, methodOf} from '../json/rpc.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
 import {settlesWithin} from '../waiting.js'
 import {isModern} from './revisions.js'
@@ -34,6 +35,8 @@ export class Link {
   readonly questionOwners = new Map<unknown, number>()
   /** Messages that came while no client was listening. */
   readonly #early: JsonObject[] = []
+  /** The ids of our responses, which a server that echoes its input is about to send back. */
+  #echoedAnswers?: Set<unknown>
   #isModern = false
   #lastError?: Error
   readonly #notifying = new Set<Promise<unknown>>()
@@ -91,7 +94,10 @@ export class Link {
     const isRequest = method !== undefined && id !== undefined
     if (isRequest) this.#requests.set(id, {method, owner: owner as number | undefined})
     else if (method === 'notifications/cancelled') this.#requests.delete(asObject(message.params).requestId)
-    else if (method === undefined) this.questionOwners.delete(id)
+    else if (method === undefined) {
+      this.questionOwners.delete(id)
+      this.#echoedAnswers?.add(id)
+    }
     this.events.onTraffic({direction: 'sent', message, method, owner: owner as number | undefined})
 
     const sending = (async (): Promise<void> => this.transport.send(message, options))()
@@ -117,12 +123,22 @@ export class Link {
     return this.failure ? Promise.reject(this.failure) : Promise.resolve()
   }
 
+  /** A server that logs its input to stdout must not be answered, and must not seem to answer. */
+  #isEcho(raw: unknown): boolean {
+    const {id} = asObject(raw)
+    const method = methodOf(raw)
+    if (method === undefined) return this.#echoedAnswers?.delete(id) ?? false
+    // Either side may ping.
+    if (method === 'ping' || this.#requests.get(id)?.method !== method) return false
+    this.#echoedAnswers ??= new Set()
+    return true
+  }
+
   #receive(raw: unknown, carrierId: unknown): void {
-    const isResponse = isObject(raw) && raw.method === undefined
-    // Some servers echo a numeric id as a string.
-    const id = isResponse && typeof raw.id === 'string' && /^\d+$/.test(raw.id) ? Number(raw.id) : asObject(raw).id
+    const isResponse = methodOf(raw) === undefined
+    const id = isResponse ? answeredId(raw) : asObject(raw).id
     const request = this.#requests.get(isResponse ? id : carrierId)
-    const message = mendMessage(raw, isResponse ? request?.method : undefined)
+    const message = this.#isEcho(raw) ? undefined : mendMessage(raw, isResponse ? request?.method : undefined)
     if (!message) return this.events.onNoise(stringifyJson(raw))
 
     if (isResponse) this.#requests.delete(id)
@@ -132,7 +148,7 @@ export class Link {
 
     // With only one request open, an error that names none can only be its answer.
     if (message.error && message.id === undefined && this.#requests.size === 1) {
-      ;[message.id] = this.#requests.keys()
+      message.id = [...this.#requests.keys()][0]
       this.#requests.clear()
     }
     if (this.#isModern && isObject(message.result) && message.result.resultType == null)

@@ -1,5 +1,6 @@
 // Gives a received message the strict envelope that the SDK insists on. What is inside a result stays as it came.
 import {stringifyJson} from '../json/exact.js'
+import {methodOf} from '../json/rpc.js'
 import {asObject, asString, isObject, type JsonObject, withoutNulls} from '../json/values.js'
 
 const INTERNAL_ERROR = -32603
@@ -9,18 +10,30 @@ const DEEPEST_CAPABILITY = 4
 export function mendMessage(raw: unknown, requestMethod?: string): JsonObject | undefined {
   if (!isObject(raw)) return undefined
   const id = typeof raw.id === 'string' || Number.isSafeInteger(raw.id) ? {id: raw.id} : undefined
-  if (typeof raw.method === 'string') {
+  const method = methodOf(raw)
+  if (method !== undefined) {
     // A log line such as {"method": "GET", "id": 7} must not be answered.
-    if (raw.jsonrpc === undefined && !raw.method.includes('/')) return undefined
-    return {jsonrpc: '2.0', ...id, method: raw.method, params: withoutBadMeta(withoutNulls(asObject(raw.params)))}
+    if (raw.jsonrpc === undefined && !method.includes('/')) return undefined
+    return {jsonrpc: '2.0', ...id, method, params: withoutBadMeta(withoutNulls(asObject(raw.params)))}
   }
   if (raw.jsonrpc === undefined && (requestMethod === undefined || !isObject(raw.result ?? raw.error))) return undefined
-  if (raw.error != null) return {jsonrpc: '2.0', ...id, error: mendError(raw.error)}
+  if (isFailure(raw)) return {jsonrpc: '2.0', ...id, error: mendError(raw.error)}
   if (!id || !('result' in raw)) return undefined
+  return {jsonrpc: '2.0', ...id, result: mendResult(raw.result, requestMethod)}
+}
 
-  const result = withoutBadMeta(asObject(raw.result))
+/** Beside a result, an `error` that is false, empty or all zero values says that there was none. */
+function isFailure({error, result}: JsonObject): boolean {
+  if (result == null) return error != null
+  return isObject(error) ? Object.values(error).some(Boolean) : Boolean(error)
+}
+
+function mendResult(raw: unknown, requestMethod: string | undefined): JsonObject {
+  // A bare value or list of blocks would otherwise be lost.
+  if (requestMethod === 'tools/call' && raw !== null && !isObject(raw)) return {content: raw}
+  const result = withoutBadMeta(asObject(raw))
   const isHandshake = requestMethod === 'initialize' || requestMethod === 'server/discover'
-  return {jsonrpc: '2.0', ...id, result: isHandshake ? withoutNulls(result, DEEPEST_CAPABILITY) : result}
+  return isHandshake ? withoutNulls(result, DEEPEST_CAPABILITY) : result
 }
 
 function mendError(error: unknown): JsonObject {

@@ -11,6 +11,7 @@ import {callTool, findOutputFault} from '../client/call-tool.js'
 import {findTool, listToolsIfAble} from '../client/tools.js'
 import {usageError} from '../errors.js'
 import {printResult, toolFailure} from '../renderers/result.js'
+import type {SaveFolder} from '../renderers/save.js'
 import {Shape} from '../schema/shape.js'
 
 export default class Call extends ServerCommand {
@@ -72,10 +73,7 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
     await checkArguments(tool, values, flags.validate, (text) => context.stderr.warn(text))
     if (flags['dry-run']) return context.stdout.json(values)
 
-    const saveFolder =
-      flags.save === undefined
-        ? undefined
-        : new (await import('../renderers/save.js')).SaveFolder(flags.save, context.cwd)
+    const saveFolder = await this.#saveFolder(flags.save)
     const logPosition = session.connection.log.position
     const result = await callTool(session, tool, values)
     const hasFailed = result.isError === true
@@ -87,5 +85,11 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
     const fault = await findOutputFault(tool, result)
     if (fault) context.stderr.warn(fault)
     return (await this.statusOf(session)) || Number(hasFailed)
+  }
+
+  async #saveFolder(path: string | undefined): Promise<SaveFolder | undefined> {
+    if (path === undefined) return undefined
+    const {SaveFolder} = await import('../renderers/save.js')
+    return new SaveFolder(path, this.context.cwd)
   }
 }

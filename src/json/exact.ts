@@ -27,6 +27,11 @@ export function numberFrom(literal: string): ExactNumber | number {
   return isSafe ? value : new ExactNumber(literal)
 }
 
+/** The nearest double for an exact number, and any other value as it is. */
+export function roundedValue(value: unknown): unknown {
+  return value instanceof ExactNumber ? Number(value.digits) : value
+}
+
 export function stringifyJson(value: unknown, indent?: number): string {
   const run = (marking = {found: false})
   try {

@@ -1,7 +1,10 @@
 // Cuts a byte stream into messages, in linear time and within the size limit.
 import {MAX_MESSAGE_BYTES, tooLarge} from '../limits.js'
+import {narrowJson} from './narrow.js'
 
 const LINE_FEED = 10
+// Room for what frames a message: "data: " and a line end.
+const MOST_BYTES = MAX_MESSAGE_BYTES + 8
 
 /** Gathers the chunks of one message. Its memory is returned as soon as the text is taken, not at the next GC. */
 export class ByteCollector {
@@ -14,9 +17,9 @@ export class ByteCollector {
 
   add(chunk: Uint8Array): void {
     if (chunk.length === 0) return
-    const store = (this.#store ??= new ArrayBuffer(0, {maxByteLength: MAX_MESSAGE_BYTES}))
+    const store = (this.#store ??= new ArrayBuffer(0, {maxByteLength: MOST_BYTES}))
     const start = store.byteLength
-    if (start + chunk.length > MAX_MESSAGE_BYTES) {
+    if (start + chunk.length > MOST_BYTES) {
       store.resize(0)
       throw tooLarge(this.#what)
     }
@@ -25,11 +28,23 @@ export class ByteCollector {
   }
 
   /** The text gathered so far, and `last`. */
-  take(last: Uint8Array = new Uint8Array()): string {
+  take(last?: Uint8Array): string {
+    return this.#decode(last, (bytes) => bytes.toString())
+  }
+
+  /** Like `take`, for text that goes to a JSON parser: it loses a byte order mark, and may gain escapes. */
+  takeJson(last?: Uint8Array): string {
+    return this.#decode(last, (bytes) => {
+      const hasMark = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf
+      return narrowJson(hasMark ? bytes.subarray(3) : bytes)
+    })
+  }
+
+  #decode(last: Uint8Array = new Uint8Array(), decode: (bytes: Buffer) => string): string {
     const store = this.#store
-    if (!store?.byteLength) return Buffer.from(last.buffer, last.byteOffset, last.length).toString()
+    if (!store?.byteLength) return decode(Buffer.from(last.buffer, last.byteOffset, last.length))
     this.add(last)
-    const text = Buffer.from(store, 0, store.byteLength).toString()
+    const text = decode(Buffer.from(store, 0, store.byteLength))
     store.resize(0)
     return text
   }
@@ -44,7 +59,7 @@ export class LineSplitter {
 
   /** What is left when the stream has ended without a line feed. */
   end(): string {
-    return this.#partial.take()
+    return this.#partial.takeJson()
   }
 
   /** The lines that this chunk completes, without their line feeds. */
@@ -52,7 +67,7 @@ export class LineSplitter {
     const lines: string[] = []
     let start = 0
     for (let end; (end = chunk.indexOf(LINE_FEED, start)) !== -1; start = end + 1)
-      lines.push(this.#partial.take(chunk.subarray(start, end)))
+      lines.push(this.#partial.takeJson(chunk.subarray(start, end)))
     this.#partial.add(chunk.subarray(start))
     return lines
   }

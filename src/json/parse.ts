@@ -1,9 +1,8 @@
 // JSON.parse with a nesting limit and exact numbers. Only text that holds such a number is read twice.
-import {visit} from 'jsonc-parser'
-
 import {MAX_NESTING, tooDeep} from '../limits.js'
-import {ExactNumber, numberFrom} from './exact.js'
-import {isContainer, setOwn} from './values.js'
+import {numberFrom, roundedValue} from './exact.js'
+import {type Token, tokensOf} from './scan.js'
+import {getOwn, isContainer, setOwn} from './values.js'
 
 const MAY_ROUND = /[\d.]{16}|\d[eE][+-]?\d{3}/
 
@@ -39,19 +38,34 @@ function holdsUnsafeNumber(value: unknown, depth: number): boolean {
   return found
 }
 
+/** Puts each number that was rounded back in its place. */
 function restoreDigits(parsed: unknown, text: string): unknown {
   const holder = [parsed]
-  visit(text, {
-    onLiteralValue(rounded: unknown, offset, length, _line, _column, pathOf) {
-      if (typeof rounded !== 'number') return
-      const exact = numberFrom(text.slice(offset, offset + length))
-      if (!(exact instanceof ExactNumber)) return
-      const path = [0, ...pathOf()]
-      const key = path.pop()!
-      const parent = path.reduce<unknown>((node, step) => (isContainer(node) ? node[step] : undefined), holder)
-      // Of a repeated key only the last was kept, so the place may hold something else.
-      if (isContainer(parent) && Number(parent[key]) === rounded) setOwn(parent, key, exact)
-    },
-  })
+  // An index for each open array, and the latest key, still unread, for each open object.
+  const path: Array<number | Token | undefined> = [0]
+  for (const token of tokensOf(text)) {
+    const mark = text[token.start]
+    const step = path.at(-1)
+    if (mark === '[') path.push(0)
+    else if (mark === '{') path.push(undefined)
+    else if (mark === ']' || mark === '}') path.pop()
+    else if (mark === ',') path[path.length - 1] = typeof step === 'number' ? step + 1 : undefined
+    else if (mark === '"') path[path.length - 1] = step ?? token
+    else restoreNumber(text.slice(token.start, token.end))
+  }
   return holder[0]
+
+  function restoreNumber(literal: string): void {
+    if (!MAY_ROUND.test(literal)) return
+    const keys = path.map((step) => (typeof step === 'number' ? step : readKey(step!)))
+    const last = keys.pop()!
+    const parent = keys.reduce<unknown>((node, key) => (isContainer(node) ? getOwn(node, key) : undefined), holder)
+    // Of a repeated key only the last was kept, so the place may hold something else.
+    if (isContainer(parent) && roundedValue(getOwn(parent, last)) === Number(literal))
+      setOwn(parent, last, numberFrom(literal))
+  }
+
+  function readKey({end, start}: Token): string {
+    return JSON.parse(text.slice(start, end)) as string
+  }
 }

@@ -35,9 +35,10 @@ export function mimeTypeOf(block: Block): string | undefined {
 }
 
 export function base64Of(block: Block): string | undefined {
-  return asString(
-    block.type === 'resource' ? asObject(block.resource).blob : ['audio', 'image'].includes(block.type) && block.data,
-  )
+  const isMedia = block.type === 'audio' || block.type === 'image'
+  const encoded = block.type === 'resource' ? asObject(block.resource).blob : isMedia && block.data
+  // Some servers send a whole data: URL, whose head would decode to rubbish.
+  return asString(encoded)?.replace(/^data:[^,]{0,200};base64,/, '')
 }
 
 /** `[image: image/png, 300 bytes]` */
@@ -50,5 +51,6 @@ export function describeBlock(block: Block): string {
     mimeTypeOf(block),
     typeof size === 'number' && `${size} bytes`,
   ]
-  return oneLine(`[${[block.type, facts.filter(Boolean).join(', ')].filter(Boolean).join(': ')}]`)
+  const known = facts.filter(Boolean).join(', ')
+  return oneLine(known ? `[${block.type}: ${known}]` : `[${block.type}]`)
 }

@@ -1,4 +1,6 @@
 // Runs blocks through their renderers and onto stdout.
+import {isGeneratorObject} from 'node:util/types'
+
 import {findCliError, messageOf} from '../errors.js'
 import type {Block, Renderer} from '../index.js'
 import {type Plugins, readPlugins} from '../plugins/installed.js'
@@ -23,26 +25,30 @@ export async function printBlocks(
   const {stdout} = context
   for (const block of blocks) {
     const rendered = await render(context, block, plugins)
-    await (typeof rendered === 'string'
-      ? isRaw
-        ? stdout.text(rendered)
-        : stdout.line(rendered)
-      : stdout.bytes(rendered))
+    if (rendered instanceof Uint8Array) await stdout.bytes(rendered)
+    else if (typeof rendered !== 'string') await stdout.pieces(rendered, isRaw ? '' : '\n')
+    else if (isRaw) await stdout.text(rendered)
+    else await stdout.line(rendered)
   }
 }
 
 /** The blocks as plain text, for stderr. */
 export async function blocksAsText(context: Context, blocks: Block[]): Promise<string> {
-  const texts = await Promise.all(blocks.map((block) => render(context, block, NO_PLUGINS, false)))
-  return texts.map((text) => String(text).replace(/\n$/, '')).join('\n')
+  const texts: string[] = []
+  for (const block of blocks) {
+    const rendered = await render(context, block, NO_PLUGINS, false)
+    texts.push(typeof rendered === 'string' ? rendered.replace(/\n$/, '') : [...rendered].join(''))
+  }
+  return texts.join('\n')
 }
 
+/** A generator gives large text piece by piece. */
 async function render(
   context: Context,
   block: Block,
   plugins: Plugins,
   isTerminal = context.stdout.isTerminal,
-): Promise<string | Uint8Array> {
+): Promise<Generator<string> | string | Uint8Array> {
   for (const extension of chooseRenderers(block, plugins)) {
     try {
       const renderer = (await extension.load()).default as Renderer
@@ -51,6 +57,7 @@ async function render(
       )
       const rendered: unknown = await abortable(pending, context.signal)
       if (typeof rendered === 'string' || rendered instanceof Uint8Array) return rendered
+      if (isGeneratorObject(rendered)) return rendered as Generator<string>
       if (rendered != null) throw new TypeError('it returned neither a string nor bytes')
     } catch (error) {
       context.signal.throwIfAborted()

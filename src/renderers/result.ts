@@ -13,39 +13,38 @@ export interface ResultFormat {
   structured?: boolean
 }
 
-export async function printResult(
-  context: Context,
-  result: JsonObject,
-  {json, raw, saveFolder, structured}: ResultFormat,
-): Promise<void> {
-  if (!json && !structured) {
-    // --raw asks for the text itself, which no plugin may restyle.
-    const options = {isRaw: raw, plugins: raw ? NO_PLUGINS : undefined}
-    if (!saveFolder) return printBlocks(context, shownBlocks(result), options)
-    for (const block of shownBlocks(result)) {
-      const path = saveFolder.save(block)
-      await (path ? context.stdout.line(path) : printBlocks(context, [block], options))
-    }
-    return
-  }
+const RESULT_FIELDS = new Set(['_meta', 'content', 'isError', 'structuredContent'])
 
-  const blocks = readBlocks(result.content)
-  for (const path of saveFolder ? blocks.map((block) => saveFolder.save(block)) : [])
+export async function printResult(context: Context, result: JsonObject, format: ResultFormat): Promise<void> {
+  if (!format.json && !format.structured) return printContent(context, result, format)
+  for (const block of readBlocks(result.content)) {
+    const path = format.saveFolder?.save(block)
     if (path) context.stderr.line(`Saved ${path}`)
-  if (json) return context.stdout.json(result)
-  const data = structuredBlock(result)
-  if (data)
-    return printBlocks(context, [data], {
-      isRaw: raw,
-      plugins: raw || !context.stdout.isTerminal ? NO_PLUGINS : undefined,
-    })
-  const details = await blocksAsText(context, blocks)
-  throw new CliError(
-    'NO_STRUCTURED_CONTENT',
-    'The tool ran, but its result has no structuredContent.',
-    'Drop --structured to print its content.',
-    {details},
-  )
+  }
+  return format.json ? context.stdout.json(result) : printStructured(context, result, format)
+}
+
+async function printContent(context: Context, result: JsonObject, {raw, saveFolder}: ResultFormat): Promise<void> {
+  const blocks = shownBlocks(result)
+  if (blocks.length === 0 && Object.keys(result).some((key) => !RESULT_FIELDS.has(key)))
+    context.stderr.warn('The result has no content, only fields that MCP does not define. --json shows them.')
+  // --raw asks for the text itself, which no plugin may restyle.
+  const options = {isRaw: raw, plugins: raw ? NO_PLUGINS : undefined}
+  if (!saveFolder) return printBlocks(context, blocks, options)
+  for (const block of blocks) {
+    const path = saveFolder.save(block)
+    await (path ? context.stdout.line(path) : printBlocks(context, [block], options))
+  }
+}
+
+async function printStructured(context: Context, result: JsonObject, {raw}: ResultFormat): Promise<void> {
+  const block = structuredBlock(result)
+  // A program that reads the pipe expects JSON, whatever plugins are installed.
+  const plugins = raw || !context.stdout.isTerminal ? NO_PLUGINS : undefined
+  if (block) return printBlocks(context, [block], {isRaw: raw, plugins})
+  const details = await blocksAsText(context, readBlocks(result.content))
+  const message = 'The tool ran, but its result has no structuredContent.'
+  throw new CliError('NO_STRUCTURED_CONTENT', message, 'Drop --structured to print its content.', {details})
 }
 
 export async function toolFailure(context: Context, result: JsonObject, serverLog?: string): Promise<CliError> {

@@ -1,6 +1,7 @@
 // --save: writes binary blocks to new files inside one folder.
 import {accessSync, constants, mkdirSync, rmSync, writeFileSync} from 'node:fs'
 import {join, resolve} from 'node:path'
+import {unescape} from 'node:querystring'
 
 import mime from 'mime/lite'
 
@@ -10,6 +11,10 @@ import {asObject, asString} from '../json/values.js'
 import {base64Of, mimeTypeOf} from './blocks.js'
 
 const LONGEST_STEM = 60
+// Where the registered extension is not the usual one, or the usual type is not registered.
+const EXTENSIONS = new Map(
+  Object.entries({'audio/flac': 'flac', 'audio/mpeg': 'mp3', 'audio/ogg': 'ogg', 'image/jpg': 'jpg'}),
+)
 
 export class SaveFolder {
   readonly #absolute: string
@@ -58,27 +63,23 @@ export class SaveFolder {
   }
 }
 
-/** Only letters, digits, `_` and `-` of the URI are kept, so the name is never a path, an option or hidden. */
 function nameFor(block: Block): {extension: string; stem: string} {
-  const last =
-    asString(asObject(block.resource).uri)
-      ?.split(/[?#]/)[0]!
-      .split(/[/\\:]/)
-      .at(-1) ?? ''
-  const [, name = '', own] = /^(.*?)(?:\.([a-z\d]{1,8}))?$/is.exec(last) ?? []
-  const type = mimeTypeOf(block) ?? ''
-  const known =
-    type === 'application/octet-stream'
-      ? null
-      : (mime.getExtension(type) ?? mime.getExtension(type.replace('/x-', '/')))
-  const isOwnFitting = own !== undefined && (known === null || mime.getType(own) === type)
-  return {
-    extension: isOwnFitting ? own : (known?.replace('mpga', 'mp3') ?? 'bin'),
-    stem:
-      name
-        .replace(/[^\p{L}\p{N}_-]+/gu, '_')
-        .replace(/^[_-]+/, '')
-        .slice(0, LONGEST_STEM)
-        .toWellFormed() || block.type,
-  }
+  const [path = ''] = (asString(asObject(block.resource).uri) ?? '').split(/[?#]/, 1)
+  const fileName = unescape(path.split(/[/\\:]/).at(-1)!)
+  const [, name = '', ownExtension] = /^(.*?)(?:\.([a-z\d]{1,8}))?$/is.exec(fileName) ?? []
+  return {extension: extensionFor(mimeTypeOf(block) ?? '', ownExtension), stem: safeStem(name) || block.type}
+}
+
+/** The URI's own extension is kept unless the type says otherwise. */
+function extensionFor(type: string, own: string | undefined): string {
+  if (type === 'application/octet-stream') return own ?? 'bin'
+  const usual = EXTENSIONS.get(type) ?? mime.getExtension(type) ?? mime.getExtension(type.replace('/x-', '/'))
+  if (own !== undefined && (usual === null || mime.getType(own) === type)) return own
+  return usual ?? 'bin'
+}
+
+/** Only letters, digits, `_` and `-` are kept, so the name is never a path, an option or hidden. */
+function safeStem(name: string): string {
+  const plain = name.replace(/[^\p{L}\p{N}_-]+/gu, '_').replace(/^[_-]+/, '')
+  return plain.slice(0, LONGEST_STEM).toWellFormed()
 }

@@ -1,6 +1,6 @@
 import type {Block} from '../index.js'
-import {stringifyJson} from '../json/exact.js'
+import {jsonPieces} from '../json/pieces.js'
 
-export default function structured(block: Block): string {
-  return stringifyJson(block.structuredContent, 2)
+export default function structured(block: Block): Generator<string> {
+  return jsonPieces(block.structuredContent)
 }

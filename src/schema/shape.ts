@@ -1,6 +1,7 @@
 // What a JSON Schema says about one place in a value, seen through $ref, allOf, anyOf and oneOf.
 // It reads any draft and never fails: what it cannot follow counts as "anything".
 import {asArray, asObject, asString, getOwn, isObject, type JsonObject, jsonTypeOf, stringsIn} from '../json/values.js'
+import {patternSchemas} from './patterns.js'
 import {resolveReference} from './references.js'
 
 const JSON_TYPES = new Set(['array', 'boolean', 'integer', 'null', 'number', 'object', 'string'])
@@ -14,7 +15,7 @@ export class Shape {
   readonly #known = new Map<string, unknown>()
 
   private constructor(
-    node: unknown,
+    private readonly node: unknown,
     private readonly root: JsonObject,
     private readonly shapes: Map<unknown, Shape>,
   ) {
@@ -60,6 +61,11 @@ export class Shape {
     })
   }
 
+  /** Whether no schema applies here at all. */
+  get isBlank(): boolean {
+    return this.#parts.size === 0
+  }
+
   /** In the order of their declaration, those of the branches included. */
   get propertyNames(): string[] {
     return this.#once('propertyNames', [], () => {
@@ -95,18 +101,16 @@ export class Shape {
 
   /** Whether the schema names this key, itself or by a pattern. */
   declares(name: string): boolean {
-    return this.propertyNames.includes(name) || [...this.#parts].some((part) => patternSchemas(part, name).length > 0)
+    if (this.propertyNames.includes(name)) return true
+    return this.#allParts.some((part) => patternSchemas(part, name).length > 0)
   }
 
   item(index: number): Shape {
-    const tupleOf = (part: JsonObject): unknown[] => asArray(part.prefixItems ?? part.items)
-    const rest = (part: JsonObject): unknown => (Array.isArray(part.items) ? part.additionalItems : part.items)
-    const isTuple = [this, ...this.#branches].some((shape) =>
-      [...shape.#parts].some((part) => index < tupleOf(part).length),
-    )
+    // All the items after a tuple share one shape, however long the list.
+    const isInTuple = this.#allParts.some((part) => index < tupleOf(part).length)
     return this.#child(
-      `[${isTuple ? index : ''}]`,
-      (part) => [tupleOf(part)[index] ?? rest(part)],
+      isInTuple ? `[${index}]` : '[]',
+      (part) => [tupleOf(part)[index] ?? (Array.isArray(part.items) ? part.additionalItems : part.items)],
       (branch) => branch.item(index),
     )
   }
@@ -130,19 +134,27 @@ export class Shape {
     return this.#child(key === undefined ? '*' : `.${key}`, pick, (branch) => branch.property(key))
   }
 
+  /** Its own schemas, and those of its branches at any depth. */
+  get #allParts(): JsonObject[] {
+    return this.#once('allParts', [], () => {
+      const ofBranches = this.#branches.flatMap((branch) => branch.#allParts)
+      return [...new Set([...this.#parts, ...ofBranches])]
+    })
+  }
+
   get #branches(): Shape[] {
     return this.alternatives.flat()
   }
 
-  #child(step: string, pick: (part: JsonObject) => unknown[], ofBranch: (branch: Shape) => Shape): Shape {
+  /** The shape one step down: all that the parts say of that place, and for each group what any branch says. */
+  #child(step: string, ofPart: (part: JsonObject) => unknown[], ofBranch: (branch: Shape) => Shape): Shape {
     return this.#once(`child ${step}`, this.#shapeOf(undefined), () => {
-      const saysSomething = (shape: Shape): boolean => shape.#parts.size > 0
-      const nodeOf = (shape: Shape): unknown => [...shape.#parts][0]
-      const unions = this.alternatives.map((group) => group.map(ofBranch).filter(saysSomething).map(nodeOf))
-      const nodes = [
-        ...[...this.#parts].flatMap(pick).filter(isObject),
-        ...unions.filter(({length}) => length > 0).map((anyOf) => (anyOf.length === 1 ? anyOf[0] : {anyOf})),
-      ]
+      const nodes: unknown[] = [...this.#parts].flatMap(ofPart).filter(isObject)
+      for (const group of this.alternatives) {
+        const children = group.map(ofBranch).filter((child) => !child.isBlank)
+        const anyOf = children.map((child) => child.node)
+        if (anyOf.length > 0) nodes.push(anyOf.length === 1 ? anyOf[0] : {anyOf})
+      }
       return this.#shapeOf(nodes.length > 1 ? {allOf: nodes} : nodes[0])
     })
   }
@@ -156,6 +168,10 @@ export class Shape {
   #shapeOf(node: unknown): Shape {
     return this.shapes.get(node) ?? new Shape(node, this.root, this.shapes)
   }
+}
+
+function tupleOf(part: JsonObject): unknown[] {
+  return asArray(part.prefixItems ?? part.items)
 }
 
 function ownChoices(part: JsonObject): unknown[][] {
@@ -176,23 +192,4 @@ function unionOf(sets: Array<Set<string> | undefined>): Set<string> | undefined 
 function intersectionOf(first: Set<string>, second: Set<string>): Set<string> {
   const has = (set: Set<string>, type: string): boolean => set.has(type) || (type === 'integer' && set.has('number'))
   return new Set([...first, ...second].filter((type) => has(first, type) && has(second, type)))
-}
-
-function patternSchemas(part: JsonObject, name: string): unknown[] {
-  return Object.entries(asObject(part.patternProperties))
-    .filter(([pattern]) => lenientRegExp(pattern)?.test(name))
-    .map(([, schema]) => schema)
-}
-
-/** Undefined for a pattern in a dialect that JavaScript does not read. */
-export function lenientRegExp(pattern: string): RegExp | undefined {
-  // Outside Unicode mode JavaScript would take Python's \A and \Z for letters, and so refuse good values.
-  for (const flags of /\\[AZzpPhQ]|\[:/.test(pattern) ? ['u'] : ['u', '']) {
-    try {
-      return new RegExp(pattern, flags)
-    } catch {
-      continue
-    }
-  }
-  return undefined
 }

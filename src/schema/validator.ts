@@ -5,49 +5,77 @@ import {Ajv2020} from 'ajv/dist/2020.js'
 import Ajv04 from 'ajv-draft-04'
 import addFormats from 'ajv-formats'
 
-import {stringifyJson} from '../json/exact.js'
-import {asString, type JsonObject} from '../json/values.js'
+import {roundedValue} from '../json/exact.js'
+import {asString, isContainer, type JsonObject, setOwn} from '../json/values.js'
 import {dottedPath} from './path.js'
-import {lenientRegExp} from './shape.js'
+import {lenientRegExp} from './patterns.js'
+import {withinTimeLimit} from './time-limit.js'
 
-const validators = new WeakMap<JsonObject, ValidateFunction>()
+type AjvClass = new (options: Options) => Ajv
+
+const validators = {
+  all: new WeakMap<JsonObject, ValidateFunction>(),
+  first: new WeakMap<JsonObject, ValidateFunction>(),
+}
 
 // A pattern that JavaScript cannot read is left to the server.
 const regExp = Object.assign(
   (pattern: string) => lenientRegExp(pattern) ?? {test: () => true, toString: () => pattern},
   {code: 'lenient'},
 )
-const LENIENT: Options = {code: {regExp}, meta: false, validateSchema: false}
+const LENIENT: Options = {code: {optimize: false, regExp}, meta: false, validateSchema: false}
 
 /** Throws when the schema does not compile. `isStrict` also refuses what is merely outside the specification. */
-export function compileSchema(schema: JsonObject, isStrict = false): ValidateFunction {
+export function compileSchema(schema: JsonObject, isStrict = false, allErrors = true): ValidateFunction {
   const {$async: _async, $schema, ...rest} = rounded(schema) as JsonObject
-  const ajv = new (ajvFor(asString($schema) ?? ''))({
-    allErrors: true,
-    logger: false,
-    strict: false,
-    ...(!isStrict && LENIENT),
-  })
-  addFormats.default(ajv)
-  return ajv.compile(rest)
+  const compileWith = (Class: AjvClass): ValidateFunction => {
+    const ajv = new Class({allErrors, logger: false, ownProperties: true, strict: false, ...(!isStrict && LENIENT)})
+    addFormats.default(ajv)
+    return ajv.compile(rest)
+  }
+
+  try {
+    return compileWith(ajvFor(asString($schema) ?? ''))
+  } catch (error) {
+    // Many a schema is written in an older draft than it says, or than the default.
+    for (const Class of isStrict ? [] : [Ajv, Ajv04.default]) {
+      try {
+        return compileWith(Class)
+      } catch {
+        continue
+      }
+    }
+    throw error
+  }
 }
 
-/** What is wrong with the value, a line each. Throws when the schema does not compile. */
-export function findMisfits(schema: JsonObject, value: unknown): string[] {
-  if (!validators.has(schema)) validators.set(schema, compileSchema(schema))
-  const validate = validators.get(schema)!
-  return validate(rounded(value)) ? [] : [...new Set(validate.errors!.map(describe))]
+/**
+ * What is wrong with the value, a line each; with `first`, only up to the first fault.
+ * Throws when the schema does not compile, and a LIMIT error when the check takes too long.
+ */
+export function findMisfits(schema: JsonObject, value: unknown, extent: 'all' | 'first' = 'all'): string[] {
+  const known = validators[extent]
+  const plain = rounded(value)
+  const validate = known.get(schema) ?? withinTimeLimit(() => compileSchema(schema, false, extent === 'all'))
+  known.set(schema, validate)
+  return withinTimeLimit(() => validate(plain)) ? [] : [...new Set(validate.errors!.map(describe))]
 }
 
-function ajvFor(dialect: string): new (options: Options) => Ajv {
+function ajvFor(dialect: string): AjvClass {
   if (dialect.includes('draft-04')) return Ajv04.default
   if (/draft-0[67]/.test(dialect)) return Ajv
   return dialect.includes('2019-09') ? Ajv2019 : Ajv2020
 }
 
-/** Ajv knows only doubles. */
+/** Ajv knows only doubles. Only the containers that hold an exact number are copied. */
 function rounded(value: unknown): unknown {
-  return JSON.parse(stringifyJson(value))
+  if (!isContainer(value)) return roundedValue(value)
+  let copy: object | undefined
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const member = rounded(value[key])
+    if (member !== value[key]) setOwn((copy ??= Array.isArray(value) ? value.slice() : {...value}), key, member)
+  }
+  return copy ?? value
 }
 
 function describe({instancePath, message, params}: ErrorObject): string {

@@ -5,6 +5,8 @@ import {type Paint, painter} from './paint.js'
 import {Secrets} from './secrets.js'
 
 const CLEAR_LINE = '\r\x1b[K'
+// What may take two columns: all from Hangul on, but for the blocks and dots of the progress display.
+const MAYBE_WIDE = /[\u1100-\u257f\u25a0-\u27ff\u2900-\ud7ff\uf900-\uffff]/g
 
 export class Notices {
   readonly paint: Paint
@@ -40,7 +42,10 @@ export class Notices {
 
   /** A line that the next write replaces. For terminals only. */
   status(text: string): void {
-    this.#write(truncate(oneLine(this.secrets.mask(text)), this.sink.columns - 1))
+    const line = truncate(oneLine(this.secrets.mask(text)), this.sink.columns - 1)
+    // A line that wrapped could not be replaced.
+    const wideCount = line.match(MAYBE_WIDE)?.length ?? 0
+    this.#write(truncate(line, Math.max(this.sink.columns - 1 - wideCount, Math.floor(this.sink.columns / 2) - 1)))
     this.#hasStatus = true
   }
 

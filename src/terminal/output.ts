@@ -1,6 +1,6 @@
 // stdout: whole writes, back-pressure, and no control sequence from a server on a terminal.
 import {CliError, findCliError, hasCode, systemReason} from '../errors.js'
-import {stringifyJson} from '../json/exact.js'
+import {jsonPieces, PIECE_LENGTH, textPieces} from '../json/pieces.js'
 import {abortable} from '../waiting.js'
 import {escapeControls} from './escape.js'
 import type {Interrupts} from './interrupts.js'
@@ -12,9 +12,6 @@ export interface Sink {
   readonly isTerminal: boolean
   write(data: string | Uint8Array): Promise<void>
 }
-
-// Large text goes out in pieces, so that it is never held a second time as bytes.
-const PIECE_LENGTH = 1 << 20
 
 export class Output {
   readonly paint: Paint
@@ -41,7 +38,7 @@ export class Output {
   }
 
   json(value: unknown): Promise<void> {
-    return this.line(stringifyJson(value, 2))
+    return this.pieces(jsonPieces(value), '\n')
   }
 
   /** Text, with a closing newline if it has none. */
@@ -53,14 +50,31 @@ export class Output {
     if (lines.length > 0) await this.text(lines.join('\n'), '\n')
   }
 
-  async text(raw: string, ending = ''): Promise<void> {
-    const text = this.isTerminal ? escapeControls(raw, this.hasColour) : raw
-    let start = 0
-    while (text.length - start > PIECE_LENGTH) {
-      const splitsPair = text.codePointAt(start + PIECE_LENGTH - 1)! > 0xffff
-      await this.send(text.slice(start, (start += PIECE_LENGTH + Number(splitsPair))))
+  /** Text that comes in pieces, none of which ends inside a control sequence. */
+  pieces(pieces: Iterable<string>, ending = ''): Promise<void> {
+    return this.sendAll(pieces, ending, (piece) => this.safe(piece))
+  }
+
+  /** Large text goes out in pieces, so that it is never held a second time as bytes. */
+  text(text: string, ending = ''): Promise<void> {
+    return this.sendAll(textPieces(this.safe(text)), ending)
+  }
+
+  private safe(text: string): string {
+    return this.isTerminal ? escapeControls(text, this.hasColour) : text
+  }
+
+  /** Small pieces are joined, so that a short output is one write. */
+  private async sendAll(pieces: Iterable<string>, ending: string, prepare = (piece: string) => piece): Promise<void> {
+    let pending = ''
+    for (const piece of pieces) {
+      if (pending.length >= PIECE_LENGTH) {
+        await this.send(pending)
+        pending = ''
+      }
+      pending += prepare(piece)
     }
-    await this.send(text.slice(start) + ending)
+    await this.send(pending + ending)
   }
 
   private async send(data: string | Uint8Array): Promise<void> {

@@ -2,12 +2,15 @@
 // They keep doing the rest (headers, sessions, resuming) and see only stand-ins for what is sent and received.
 import type {JSONRPCMessage} from '@modelcontextprotocol/client'
 
-import {CliError, usageError} from '../errors.js'
+import {CliError, findCliError, usageError} from '../errors.js'
 import type {ServerEntry, TransportContext} from '../index.js'
+import {ByteCollector} from '../json/framing.js'
+import {answeredId, isResponse} from '../json/rpc.js'
 import {isObject, type JsonObject} from '../json/values.js'
-import {readEvents} from './event-stream.js'
-import {deliverText} from './received.js'
-import {answerToRefusal, httpFailure} from './refusals.js'
+import {MAX_MESSAGE_BYTES, tooLarge} from '../limits.js'
+import {readEvents, type StreamEvent} from './event-stream.js'
+import {deliverText, SERVER_MESSAGE} from './received.js'
+import {answerToRefusal, httpFailure, noReply, streamCut} from './refusals.js'
 
 export interface Envelope {
   error?: unknown
@@ -31,6 +34,8 @@ interface Post {
 }
 
 const ANY_RESPONSE = '{"jsonrpc":"2.0","id":0,"result":{}}'
+const METHOD_NOT_ALLOWED = {status: 405, statusText: 'Method Not Allowed'}
+const SMALL_BODY_BYTES = 1024 * 1024
 
 export function urlOf({url}: ServerEntry): URL {
   if (url !== undefined && /^https?:/i.test(url) && URL.canParse(url)) return new URL(url)
@@ -83,54 +88,52 @@ export class Bypass {
     return messages.flat().filter(isObject)
   }
 
+  /** Takes the messages out of a response, and returns the stand-in that the SDK gets. */
   async #read(response: Response, sent: Headers, post?: Post): Promise<Response> {
     const request = post?.message.method !== undefined && post.message.id !== undefined ? post.message : undefined
-    if (response.ok && response.headers.get('content-type')?.toLowerCase().startsWith('text/event-stream')) {
+    const mustReply = request !== undefined && this.options.expectsReplyToPost
+    const contentType = response.headers.get('content-type')
+    if (response.ok && contentType?.toLowerCase().startsWith('text/event-stream')) {
       const events = this.#relayEvents(response, sent.get('last-event-id'), request)
-      if (!post || (request && this.options.expectsReplyToPost))
-        return standIn(response, 200, ReadableStream.from(events))
+      if (!post || mustReply) return standIn(response, 200, ReadableStream.from(events))
       // The SDK would not read this body.
       void drain(events)
       return standIn(response, 202)
     }
 
-    const text = await response.text()
+    const text = await readBody(response)
+    if (!post) {
+      // A GET that opened no stream. Only SSE cannot do without one.
+      if (!response.ok && !this.options.expectsReplyToPost) throw httpFailure(response, text)
+      return standIn(response, response.ok ? 405 : response.status)
+    }
+
     const messages = /^\s*[[{]/.test(text) ? this.#parse(text) : []
-    if (!response.ok) {
-      if (!post && this.options.expectsReplyToPost) return standIn(response, response.status)
-      if (!request) throw httpFailure(response, text)
-      post!.replies = [answerToRefusal(request, sent, response, text, messages[0])]
-    } else if (request && this.options.expectsReplyToPost && response.status !== 202 && !messages.some(isResponse)) {
-      const message = `The server answered ${request.method} with ${response.headers.get('content-type') ?? 'no content'}, which holds no JSON-RPC reply.`
-      throw new CliError('PROTOCOL', message, 'Check that the URL is the MCP endpoint; it often ends in /mcp or /sse.')
-    } else if (post) post.replies = messages
-    return standIn(response, post ? 202 : 405)
+    if (response.ok) {
+      const isAnswered = messages.some((message) => answers(message, request))
+      if (mustReply && response.status !== 202 && !isAnswered) throw noReply(request, contentType)
+      post.replies = messages
+    } else if (request) post.replies = [answerToRefusal(request, sent, response, text, messages[0])]
+    else throw httpFailure(response, text)
+    return standIn(response, 202)
   }
 
   /** Delivers each message itself, and yields what the SDK needs to resume the stream. */
   async *#relayEvents(response: Response, resumedAt: null | string, request?: Envelope): AsyncGenerator<Uint8Array> {
     // The SDK forgets its place when a resumed stream ends before its first event.
-    if (resumedAt) yield Buffer.from(`id: ${resumedAt}\ndata:\n\n`)
+    if (resumedAt) yield eventBytes({data: '', id: resumedAt})
     try {
       for await (const {data, event = 'message', id, retry} of readEvents(response.body!)) {
-        if (event === 'endpoint' && request?.method !== undefined && this.options.expectsReplyToPost) {
+        if (event === 'endpoint' && request && this.options.expectsReplyToPost) {
           // An SSE server that opens its stream for any method: as good as a refusal of the POST.
-          this.#deliver(
-            answerToRefusal(request, new Headers(), {status: 405, statusText: 'Method Not Allowed'}, ''),
-            request,
-          )
-          return
+          return this.#deliver(answerToRefusal(request, new Headers(), METHOD_NOT_ALLOWED, ''), request)
         }
         const messages = event === 'message' ? this.#parse(data) : []
         for (const message of messages) this.#deliver(message, request)
-        const shown = event === 'endpoint' ? data.trim().split('\n')[0] : messages.some(isResponse) ? ANY_RESPONSE : ''
-        const fields = [
-          id && `id: ${id}`,
-          retry !== undefined && `retry: ${retry}`,
-          `event: ${event}`,
-          `data: ${shown}`,
-        ]
-        if (id || retry !== undefined || shown) yield Buffer.from(`${fields.filter(Boolean).join('\n')}\n\n`)
+
+        let shown = messages.some(isResponse) ? ANY_RESPONSE : ''
+        if (event === 'endpoint') shown = data.trim().split('\n')[0]!
+        if (id || retry !== undefined || shown) yield eventBytes({data: shown, event, id, retry})
       }
     } catch (error) {
       // A cut stream simply ends, and the SDK decides whether it can be resumed.
@@ -139,8 +142,29 @@ export class Bypass {
   }
 }
 
-function isResponse(message: Envelope): boolean {
-  return message.method === undefined && ('result' in message || 'error' in message)
+function answers(message: Envelope, request?: Envelope): boolean {
+  return (
+    isResponse(message) && (message.id == null ? message.error != null : answeredId(message) === answeredId(request))
+  )
+}
+
+/** `text()` is the quicker way for a small body, and a large one needs the care of `takeJson`. */
+async function readBody(response: Response): Promise<string> {
+  const length = Number(response.headers.get('content-length') ?? Number.NaN)
+  if (response.status !== 200 || length < SMALL_BODY_BYTES) return response.text()
+  if (length > MAX_MESSAGE_BYTES) throw tooLarge(SERVER_MESSAGE)
+  const collector = new ByteCollector(SERVER_MESSAGE)
+  try {
+    for await (const chunk of response.body ?? []) collector.add(chunk as Uint8Array)
+  } catch (error) {
+    throw findCliError(error) ?? streamCut()
+  }
+  return collector.takeJson()
+}
+
+function eventBytes({data, event = 'message', id, retry}: StreamEvent): Uint8Array {
+  const fields = [id && `id: ${id}`, retry !== undefined && `retry: ${retry}`, `event: ${event}`, `data: ${data}`]
+  return Buffer.from(`${fields.filter(Boolean).join('\n')}\n\n`)
 }
 
 async function drain(events: AsyncIterator<unknown>): Promise<void> {

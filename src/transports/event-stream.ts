@@ -3,6 +3,7 @@ import {createParser} from 'eventsource-parser'
 
 import {ByteCollector} from '../json/framing.js'
 import {MAX_MESSAGE_BYTES, tooLarge} from '../limits.js'
+import {SERVER_MESSAGE} from './received.js'
 
 export interface StreamEvent {
   data: string
@@ -11,26 +12,36 @@ export interface StreamEvent {
   retry?: number
 }
 
-const WHAT = 'A message from the server'
-
 export async function* readEvents(body: AsyncIterable<Uint8Array>): AsyncGenerator<StreamEvent> {
   const events: StreamEvent[] = []
   const parser = createParser({
-    maxBufferSize: MAX_MESSAGE_BYTES,
+    // For an event of many lines. It counts characters, and escapes may have added some.
+    maxBufferSize: MAX_MESSAGE_BYTES * 1.5,
     onError(error): void {
-      if (error.type === 'max-buffer-size-exceeded') throw tooLarge(WHAT)
+      if (error.type === 'max-buffer-size-exceeded') throw tooLarge(SERVER_MESSAGE)
     },
     onEvent: (event) => events.push(event),
     onRetry: (retry) => events.push({data: '', retry}),
   })
 
   // Fed with whole lines, the parser slices a long one and never copies it.
-  const partial = new ByteCollector(WHAT)
+  const partial = new ByteCollector(SERVER_MESSAGE)
   for await (const bytes of body) {
     const chunk = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-    const end = Math.max(chunk.lastIndexOf('\n'), chunk.lastIndexOf('\r')) + 1
-    if (end > 0) parser.feed(partial.take(chunk.subarray(0, end)))
-    partial.add(chunk.subarray(end))
+    const {first, last} = lineEndsIn(chunk)
+    if (first > 0) parser.feed(partial.takeJson(chunk.subarray(0, first)))
+    if (last > first) parser.feed(chunk.toString('utf8', first, last))
+    partial.add(chunk.subarray(last))
     yield* events.splice(0)
   }
+
+  // Some servers leave out the last blank line. The event may also be cut short, so nothing resumes after it.
+  parser.feed(`${partial.takeJson()}\n\n`)
+  for (const {data, event} of events) yield {data, event}
+}
+
+/** The offsets just after the first and the last line end, or 0 where there is none. */
+function lineEndsIn(chunk: Buffer): {first: number; last: number} {
+  const last = Math.max(chunk.lastIndexOf('\n'), chunk.lastIndexOf('\r')) + 1
+  return {first: chunk.indexOf('\n') + 1 || last, last}
 }

@@ -1,10 +1,16 @@
 // Streamable HTTP, on the SDK's transport.
 import {StreamableHTTPClientTransport} from '@modelcontextprotocol/client'
 
-import {CliError} from '../errors.js'
 import type {Message, ServerEntry, Transport, TransportContext} from '../index.js'
+import {answeredId, isResponse} from '../json/rpc.js'
 import {deferred, type Deferred, settlesWithin} from '../waiting.js'
 import {Bypass, type Envelope, urlOf} from './bypass.js'
+import {streamCut} from './refusals.js'
+
+interface SendOptions {
+  onRequestStreamEnd?(): void
+  requestSignal?: AbortSignal
+}
 
 const DELETE_SESSION_MS = 2000
 const RESUMING = {
@@ -30,7 +36,7 @@ class HttpTransport implements Transport {
     this.#bypass = new Bypass(context, {
       expectsReplyToPost: true,
       onMessage: (message, request) => {
-        if (message.method === undefined) this.#unanswered.get(message.id)?.answered.resolve()
+        if (isResponse(message)) this.#unanswered.get(answeredId(message))?.answered.resolve()
         this.onmessage?.(message, {relatedRequestId: request?.id})
       },
       onStreamFault: (error, request) => this.#unanswered.get(request?.id)?.answered.reject(error),
@@ -46,7 +52,7 @@ class HttpTransport implements Transport {
   }
 
   /** A request is sent only once it is answered, so that a cut stream can fail it. */
-  async send(message: Envelope, options?: {requestSignal?: AbortSignal}): Promise<void> {
+  async send(message: Envelope, options?: SendOptions): Promise<void> {
     const post = (extra?: object): Promise<void> =>
       this.#bypass.send(message, (standIn) => this.#inner.send(standIn, {...options, ...extra}))
     if (message.method === undefined || message.id === undefined) {
@@ -62,7 +68,7 @@ class HttpTransport implements Transport {
     this.#unanswered.set(message.id, {answered, stream})
     const onRequestStreamEnd = (): void => {
       if (this.#unanswered.has(message.id)) answered.reject(streamCut())
-      ;(options as {onRequestStreamEnd?(): void} | undefined)?.onRequestStreamEnd?.()
+      options?.onRequestStreamEnd?.()
     }
     try {
       await Promise.all([post({onRequestStreamEnd, requestSignal: stream.signal}), answered.promise])
@@ -81,12 +87,4 @@ class HttpTransport implements Transport {
   start(): Promise<void> {
     return this.#inner.start()
   }
-}
-
-function streamCut(): CliError {
-  return new CliError(
-    'CONNECTION_LOST',
-    'The stream was cut before the server answered.',
-    'Look at the server’s log, and at any proxy in between.',
-  )
 }

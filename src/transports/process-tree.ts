@@ -1,9 +1,18 @@
 // Ends a server together with everything that it started.
 import {type ChildProcess, spawnSync} from 'node:child_process'
-import {readdirSync, readFileSync} from 'node:fs'
+import {existsSync, readdirSync, readFileSync} from 'node:fs'
 
 import {settlesWithin, sleep} from '../waiting.js'
 
+interface ProcessFacts {
+  group: number
+  parent: number
+  pid: number
+  session: number
+  state?: string
+}
+
+const HAS_PROC = process.platform === 'linux' && existsSync('/proc/loadavg')
 const SAVE_STATE_MS = 2000
 const AFTER_TERM_MS = 1000
 const POLL_MS = 10
@@ -30,7 +39,8 @@ export class ProcessTree {
   /** Asks, waits, then TERM, then KILL. Resolves to whether the server left when it was asked. */
   async end(ask: () => void): Promise<boolean> {
     if (!living.has(this)) return true
-    this.#isAlive()
+    // Once the server has left, nothing tells whose its children were.
+    if (HAS_PROC) this.#findMembers()
     ask()
     const deadline = Date.now() + SAVE_STATE_MS
     const leftInTime = await settlesWithin(this.#exited, SAVE_STATE_MS)
@@ -53,19 +63,22 @@ export class ProcessTree {
     return true
   }
 
-  /** On Linux it also learns the groups of descendants, and does not count zombies. */
-  #isAlive(): boolean {
-    if (process.platform === 'win32') return trySignal(this.#leader, 0)
-    if (![...this.#groups].some((group) => trySignal(-group, 0))) return false
-    if (process.platform !== 'linux') return true
-
+  /** Also learns the process groups of descendants. Zombies do not count. */
+  #findMembers(): Set<number> {
     const members = new Set<number>()
-    for (const {group, parent, pid, state} of processesSince(this.#leader)) {
-      if (state === 'Z' || (!this.#groups.has(group) && !members.has(parent))) continue
+    for (const {group, parent, pid, session, state} of processesSince(this.#leader)) {
+      const belongs = session === this.#leader || this.#groups.has(group) || members.has(parent)
+      if (!belongs || state === 'Z') continue
       members.add(pid)
       this.#groups.add(group)
     }
-    return members.size > 0
+    return members
+  }
+
+  #isAlive(): boolean {
+    if (process.platform === 'win32') return trySignal(this.#leader, 0)
+    if (![...this.#groups].some((group) => trySignal(-group, 0))) return false
+    return !HAS_PROC || this.#findMembers().size > 0
   }
 }
 
@@ -78,15 +91,16 @@ function trySignal(target: number, name: 0 | NodeJS.Signals): boolean {
 }
 
 /** Parents come before their children. Older processes cannot be descendants, and are not read. */
-function* processesSince(first: number): Generator<{group: number; parent: number; pid: number; state?: string}> {
-  const pids = readdirSync('/proc').map(Number)
+function* processesSince(first: number): Generator<ProcessFacts> {
+  const pids = readdirSync('/proc').map(Number).filter(Boolean)
+  // After the numbers have wrapped around, the newest processes have the lowest.
   const latest = Number(readFileSync('/proc/loadavg', 'latin1').split(' ')[4])
   const afterWrapping = latest < first ? pids.filter((pid) => pid <= latest) : []
   for (const pid of [...pids.filter((pid) => pid >= first), ...afterWrapping]) {
     try {
       const stat = readFileSync(`/proc/${pid}/stat`, 'latin1')
-      const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
-      yield {group: Number(group), parent: Number(parent), pid, state}
+      const [state, parent, group, session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+      yield {group: Number(group), parent: Number(parent), pid, session: Number(session), state}
     } catch {
       // It ended between the listing and the reading.
     }

@@ -1,19 +1,52 @@
+// Finds the messages in what a server wrote, among whatever else it printed there.
+import {CliError} from '../errors.js'
 import type {Message, TransportContext} from '../index.js'
+import {endOfObject} from '../json/scan.js'
 
-/** Delivers the message in a line or an event. Text that is no JSON is noise; text past a limit throws. */
+export const SERVER_MESSAGE = 'A message from the server'
+
+const MESSAGE_START = /\{\s*"(?:jsonrpc|result|id|method)"\s*:/
+const REPLY_START = /^\{\s*"jsonrpc"\s*:\s*"2\.0"\s*,\s*(?:"id"\s*:\s*"?\d+"?\s*,\s*)?"result"\s*:/
+
+/** Delivers the messages in a line or an event. Text that is no JSON is noise; text past a limit throws. */
 export function deliverText(text: string, context: TransportContext, deliver: (message: Message) => void): void {
-  const json = text.trim()
-  if (json === '') return
-  let message: unknown
-  try {
-    message = context.parse(json)
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error
-    // A print with no newline, or a progress bar, ends up in front of the next message.
-    const start = json.search(/\{\s*"(?:jsonrpc|result|id|method)"\s*:/)
-    context.forgive('noise', start > 0 ? json.slice(0, start) : json)
-    if (start > 0) deliverText(json.slice(start), context, deliver)
-    return
+  const whole = text.trim()
+  if (whole === '') return
+  const message = tryParse(whole, context)
+  if (!(message instanceof SyntaxError)) return deliver(message)
+  // Waiting on would end in a timeout that hides the cause, such as a NaN from Python.
+  if (REPLY_START.test(whole) && endOfObject(whole) === whole.length) throw brokenReply(message)
+
+  // A print with no newline, or a progress bar, ends up on the line of a message.
+  for (const part of splitAtObjects(whole)) {
+    const found = part.startsWith('{') ? tryParse(part, context) : undefined
+    if (found === undefined || found instanceof SyntaxError) context.forgive('noise', part)
+    else deliver(found)
   }
-  deliver(message)
+}
+
+function tryParse(text: string, context: TransportContext): unknown {
+  try {
+    return context.parse(text)
+  } catch (error) {
+    if (error instanceof SyntaxError) return error
+    throw error
+  }
+}
+
+/** Each object that may be a message, and the text between them. */
+function* splitAtObjects(text: string): Generator<string> {
+  for (let rest = text; rest !== '';) {
+    const start = rest.search(MESSAGE_START)
+    const end = (start > 0 ? start : start === 0 ? endOfObject(rest) : undefined) ?? rest.length
+    yield rest.slice(0, end)
+    rest = rest.slice(end).trimStart()
+  }
+}
+
+function brokenReply({message}: SyntaxError): CliError {
+  const hint = 'The fault is in how the server writes JSON. Tell its authors.'
+  // The excerpt that V8 quotes could cut a credential in two, and so unmask it.
+  const reason = message.replace(/, (?:\.\.\.)?".*/s, '')
+  return new CliError('PROTOCOL', `The server’s reply is not valid JSON: ${reason}.`, hint)
 }

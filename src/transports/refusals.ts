@@ -56,3 +56,13 @@ export function httpFailure({status, statusText}: Status, text: string): CliErro
     unsent: status >= 400 && status < 500 && status !== 408,
   })
 }
+
+export function streamCut(): CliError {
+  const hint = 'Look at the server’s log, and at any proxy in between.'
+  return new CliError('CONNECTION_LOST', 'The stream was cut before the server answered.', hint)
+}
+
+export function noReply(request: Envelope, contentType: null | string): CliError {
+  const message = `The server answered ${request.method} with ${contentType ?? 'no content'}, which holds no JSON-RPC reply to it.`
+  return new CliError('PROTOCOL', message, 'Check that the URL is the MCP endpoint; it often ends in /mcp or /sse.')
+}

@@ -1,11 +1,12 @@
 // A script file, run over stdio by its interpreter.
 import {existsSync, readFileSync, statSync} from 'node:fs'
-import {dirname, extname, join, resolve} from 'node:path'
+import {basename, dirname, extname, join, resolve} from 'node:path'
 
 import {CliError, usageError} from '../errors.js'
 import {ancestorsOf} from '../files/ancestors.js'
 import {findProgram} from '../files/programs.js'
 import type {ServerEntry, Transport, TransportContext} from '../index.js'
+import type {Environment} from '../terminal/context.js'
 import stdio from './stdio.js'
 
 type Interpreter = (script: string, server: ServerEntry) => string[]
@@ -24,7 +25,7 @@ const python: Interpreter = (script, {env = {}}) => {
     if (existsSync(join(folder, '.git'))) break
   }
   // An executable script may ask for `uv run`, or for one particular Python.
-  const own = statSync(script).mode & 0o111 ? shebangOf(script) : undefined
+  const own = statSync(script).mode & 0o111 ? shebangOf(script, env) : undefined
   return own ?? [findProgram('python3', env) ? 'python3' : 'python']
 }
 
@@ -45,7 +46,7 @@ const INTERPRETERS: Record<string, Interpreter> = {
   '.pl': () => ['perl'],
   '.py': python,
   '.rb': () => ['ruby'],
-  '.sh': (script) => shebangOf(script) ?? ['sh'],
+  '.sh': (script, {env = {}}) => shebangOf(script, env) ?? ['sh'],
   '.ts': typescript,
 }
 
@@ -58,8 +59,11 @@ export default function script(server: ServerEntry, context: TransportContext): 
   return stdio({...server, args, command}, context)
 }
 
-/** As the kernel reads it: a program and at most one argument. */
-function shebangOf(script: string): string[] | undefined {
-  const [, program, argument] = /^#![ \t]*(\S+)[ \t]*(.*)/.exec(readFileSync(script, 'utf8')) ?? []
-  return program && !IS_WINDOWS ? [program, argument!.trim()].filter(Boolean) : undefined
+/** As the kernel reads it: a program and at most one argument. Undefined when this machine lacks that program. */
+function shebangOf(script: string, env: Environment): string[] | undefined {
+  const [, program, rest = ''] = /^\uFEFF?#![ \t]*(\S+)(.*)/.exec(readFileSync(script, 'utf8')) ?? []
+  if (!program || IS_WINDOWS) return undefined
+  const argument = rest.trim()
+  const needed = basename(program) === 'env' && /^[\w.-]+$/.test(argument) ? argument : program
+  return findProgram(needed, env) ? [program, argument].filter(Boolean) : undefined
 }

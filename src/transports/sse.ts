@@ -4,6 +4,7 @@ import {SSEClientTransport} from '@modelcontextprotocol/sdk/client/sse.js'
 import {CliError, messageOf} from '../errors.js'
 import type {Message, ServerEntry, Transport, TransportContext} from '../index.js'
 import {Bypass, type Envelope, urlOf} from './bypass.js'
+import {streamCut} from './refusals.js'
 
 export default function sse(server: ServerEntry, context: TransportContext): Transport {
   return new SseTransport(urlOf(server), context)
@@ -53,14 +54,7 @@ class SseTransport implements Transport {
     // A new stream would be a new session, so the end of this one is the end of the connection.
     this.#inner.onerror = (error) => {
       if (!('event' in error)) return
-      this.onerror?.(
-        this.#fault ??
-          new CliError(
-            'CONNECTION_LOST',
-            'The server’s event stream was cut.',
-            'Look at the server’s log, and at any proxy in between.',
-          ),
-      )
+      this.onerror?.(this.#fault ?? streamCut())
       void this.close()
     }
   }

@@ -1,6 +1,6 @@
 // A local server: one message a line on its stdin and stdout.
 import type {ChildProcessWithoutNullStreams} from 'node:child_process'
-import {statSync} from 'node:fs'
+import {existsSync} from 'node:fs'
 import {resolve} from 'node:path'
 import type {Readable} from 'node:stream'
 
@@ -10,13 +10,16 @@ import {CliError, codeOf, messageOf, usageError} from '../errors.js'
 import {isFile} from '../files/read.js'
 import type {Message, ServerEntry, Transport, TransportContext} from '../index.js'
 import {LineSplitter} from '../json/framing.js'
+import {asObject} from '../json/values.js'
+import {truncate} from '../terminal/escape.js'
 import {deferred, settlesWithin} from '../waiting.js'
 import {ProcessTree} from './process-tree.js'
-import {deliverText} from './received.js'
+import {deliverText, SERVER_MESSAGE} from './received.js'
 
 // A process that the server started may hold its pipes open, so their end is not awaited for long.
 const LAST_WORDS_MS = 300
 const UNFINISHED_LINE_MS = 5
+const PREAMBLE_LINES = 10
 const LONGEST_LOG_LINE = 65_536
 
 export default function stdio(server: ServerEntry, context: TransportContext): Transport {
@@ -34,6 +37,8 @@ class StdioTransport implements Transport {
   onmessage?: (message: Message) => void
   #child?: ChildProcessWithoutNullStreams
   #hasEnded = false
+  /** The last lines on stdout of a program that has sent no message yet: often its usage, or why it gives up. */
+  #preamble?: string[] = []
   #tree?: ProcessTree
 
   constructor(
@@ -77,17 +82,25 @@ class StdioTransport implements Transport {
     this.onclose?.()
   }
 
+  #receive(line: string): void {
+    deliverText(line, this.context, (message) => {
+      if (asObject(message).jsonrpc !== undefined) this.#preamble = undefined
+      this.onmessage?.(message)
+    })
+    if (this.#preamble && line.trim() && this.#preamble.push(line) > PREAMBLE_LINES) this.#preamble.shift()
+  }
+
   #watch(child: ChildProcessWithoutNullStreams): void {
     this.#child = child
     this.#tree = new ProcessTree(child)
     child.stdin.on('error', () => {})
     readLog(child.stderr, (line) => this.context.log(line))
 
-    const splitter = new LineSplitter('A message from the server')
+    const splitter = new LineSplitter(SERVER_MESSAGE)
     const read = (lines: () => string[]): void => {
       try {
         if (this.#hasEnded) return
-        for (const line of lines()) deliverText(line, this.context, (message) => this.onmessage?.(message))
+        for (const line of lines()) this.#receive(line)
       } catch (error) {
         this.#end(error as Error)
         child.stdout.destroy()
@@ -100,7 +113,7 @@ class StdioTransport implements Transport {
       if (this.#hasEnded) return
       await settlesWithin(closed, LAST_WORDS_MS)
       read(() => [splitter.end()])
-      this.#end(exitFailure(child))
+      this.#end(exitFailure(child, this.#preamble))
     }
     child.once('exit', () => void gone())
     child.stdout.once('end', () => void gone())
@@ -125,27 +138,34 @@ function readLog(stream: Readable, log: (line: string) => void): void {
   })
 }
 
-function exitFailure({exitCode, signalCode}: ChildProcessWithoutNullStreams): CliError {
-  const how = signalCode
-    ? `was killed by ${signalCode}`
-    : exitCode === null
-      ? 'closed its stdout'
-      : `exited with status ${exitCode}`
-  return new CliError('SERVER_EXITED', `The server ${how}.`, 'Run again with -v to see all that it writes to stderr.')
+function exitFailure({exitCode, signalCode}: ChildProcessWithoutNullStreams, preamble: string[] = []): CliError {
+  let how = 'closed its stdout'
+  if (signalCode) how = `was killed by ${signalCode}`
+  else if (exitCode !== null) how = `exited with status ${exitCode}`
+  const lines = preamble.map((line) => `  ${truncate(line, 2000)}`)
+  const details = lines.length > 0 ? ['On stdout, in place of MCP messages:', ...lines].join('\n') : undefined
+  const hint = 'Run again with -v to see all that it writes to stderr.'
+  return new CliError('SERVER_EXITED', `The server ${how}.`, hint, {details})
+}
+
+function isFolder(path: string): boolean {
+  // Only a folder has an entry named ".".
+  return existsSync(`${path}/.`)
 }
 
 function startFailure(cause: unknown, {command, cwd = '.'}: ServerEntry & {command: string}): CliError {
   const failure = (message: string, hint: string): CliError =>
     new CliError('START_FAILED', message, hint, {cause, unsent: true})
   const code = codeOf(cause)
-  if (code === 'ENOTDIR' || !statSync(cwd, {throwIfNoEntry: false})?.isDirectory())
+  if (!isFolder(cwd))
     return failure(`The server’s working folder does not exist: ${cwd}`, 'Create it, or correct "cwd" in the config.')
   if (code === 'ENOENT' && command.includes('/') && isFile(resolve(cwd, command)))
     return failure(
       `The interpreter that ${command} names was not found.`,
       'Check its #! line, and that it has Unix line ends.',
     )
-  if (code === 'ENOENT') return failure(`The program "${command}" was not found.`, 'Install it, or give its full path.')
+  if (code === 'ENOENT' || code === 'ENOTDIR')
+    return failure(`The program "${command}" was not found.`, 'Install it, or give its full path.')
   if (code === 'EACCES')
     return failure(
       `${command} is not an executable file.`,

@@ -1,0 +1,19 @@
+// Reads the envelope of a JSON-RPC message, however loosely the server wrote it.
+import {asObject} from './values.js'
+
+/** Servers in typed languages write an empty or null `method` into their responses. */
+export function methodOf(message: unknown): string | undefined {
+  const {method} = asObject(message)
+  return typeof method === 'string' && method !== '' ? method : undefined
+}
+
+export function isResponse(message: unknown): boolean {
+  const {error, result} = asObject(message)
+  return methodOf(message) === undefined && (result !== undefined || error != null)
+}
+
+/** The id of the request that a response answers. Some servers echo a numeric id as a string. */
+export function answeredId(response: unknown): unknown {
+  const {id} = asObject(response)
+  return typeof id === 'string' && /^\d+$/.test(id) ? Number(id) : id
+}
