@@ -23,6 +23,7 @@ export class ExactNumber {
 /** The value of a JSON number literal, with no digit lost. */
 export function numberFrom(literal: string): ExactNumber | number {
   const value = Number(literal)
+  if (String(value) === literal) return value
   const isSafe = /^-?\d+$/.test(literal) ? Number.isSafeInteger(value) : isSafeNumber(literal)
   return isSafe ? value : new ExactNumber(literal)
 }

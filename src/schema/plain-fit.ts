@@ -4,25 +4,21 @@ import {ExactNumber} from '../json/exact.js'
 import {asObject, getOwn, isObject, type JsonObject, jsonTypeOf} from '../json/values.js'
 import {resolveReference} from './references.js'
 
-// Far above real schemas. A $ref that loops, or unions that multiply, end here.
+// A $ref that loops ends here, and so does a value so large that Ajv is the faster way.
 const DEEPEST = 64
-const MOST_FAILURES = 10_000_000
+const MOST_STEPS = 100_000
 
 const ANNOTATIONS = /^(?:\$schema|\$defs|\$comment|definitions|title|description|default|examples|deprecated|x-.*)$/
 
 /** True only when the value surely fits. */
 export function plainlyFits(root: JsonObject, whole: unknown): boolean {
-  let failures = 0
+  let steps = 0
   return fits(root, whole, 0)
 
   function fits(schema: unknown, value: unknown, depth: number): boolean {
-    if (schema === true) return true
-    if (!isObject(schema) || depth > DEEPEST || failures > MOST_FAILURES) return false
-    for (const keyword in schema) {
-      if (holds(keyword, schema, value, depth + 1)) continue
-      failures++
-      return false
-    }
+    if (depth > DEEPEST || ++steps > MOST_STEPS) return false
+    if (!isObject(schema)) return schema === true
+    for (const keyword in schema) if (!holds(keyword, schema, value, depth + 1)) return false
     return true
   }
 

@@ -12,26 +12,27 @@ export interface StreamEvent {
   retry?: number
 }
 
+// An event may have many lines, each within the limit. The parser's own limit would copy every event.
+const MOST_EVENT_BYTES = MAX_MESSAGE_BYTES + 1024 * 1024
+
 export async function* readEvents(body: AsyncIterable<Uint8Array>): AsyncGenerator<StreamEvent> {
   const events: StreamEvent[] = []
   const parser = createParser({
-    // For an event of many lines. It counts characters, and escapes may have added some.
-    maxBufferSize: MAX_MESSAGE_BYTES * 1.5,
-    onError(error): void {
-      if (error.type === 'max-buffer-size-exceeded') throw tooLarge(SERVER_MESSAGE)
-    },
     onEvent: (event) => events.push(event),
     onRetry: (retry) => events.push({data: '', retry}),
   })
 
   // Fed with whole lines, the parser slices a long one and never copies it.
   const partial = new ByteCollector(SERVER_MESSAGE)
+  let bytesSinceEvent = 0
   for await (const bytes of body) {
     const chunk = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
     const {first, last} = lineEndsIn(chunk)
     if (first > 0) parser.feed(partial.takeJson(chunk.subarray(0, first)))
     if (last > first) parser.feed(chunk.toString('utf8', first, last))
     partial.add(chunk.subarray(last))
+    bytesSinceEvent = events.length > 0 ? 0 : bytesSinceEvent + chunk.length
+    if (bytesSinceEvent > MOST_EVENT_BYTES) throw tooLarge(SERVER_MESSAGE)
     yield* events.splice(0)
   }
 

@@ -1,0 +1,241 @@
+import assert from 'node:assert/strict'
+import {readdirSync, readFileSync, symlinkSync} from 'node:fs'
+import {join} from 'node:path'
+
+import {bothWays} from '../support/both-ways.js'
+import {needs, until} from '../support/processes.js'
+import {failed, json, ok} from '../support/sandbox.js'
+import {doing, EVERY_WAY, onEach, returning, STREAMING, taking, text} from '../support/transports.js'
+
+const string = {type: 'string'}
+const base64 = (content) => Buffer.from(content).toString('base64')
+const image = {data: base64('png bytes'), mimeType: 'image/png', type: 'image'}
+const blob = (uri, mimeType) => ({resource: {blob: base64('abc'), mimeType, uri}, type: 'resource'})
+
+bothWays('call: arguments', (scenario) => {
+  onEach(scenario, EVERY_WAY, 'sends each form of pair, and keeps large integers both ways', async (box, serve) => {
+    const run = (_, peer) => peer.rawResult('{"content":[],"structuredContent":{"id":12345678901234567891}}')
+    const server = await serve({
+      tools: [{inputSchema: {properties: {n: {type: 'integer'}, s: string}}, name: 't', run}],
+    })
+    box.write('base.json', '{"s": "lost", "b": -9007199254740995}')
+    const pairs = ['s=007', 'n=9007199254740993', 'j:=[18446744073709551615]', 'o.k=@x', '__proto__.a=1']
+    ok(await box.call(server, [...pairs, '--input', 'base.json']), '{\n  "id": 12345678901234567891\n}\n')
+    const sent =
+      '{"s":"007","b":-9007199254740995,"n":9007199254740993,"j":[18446744073709551615],"o":{"k":"@x"},"__proto__":{"a":1}}'
+    assert.ok(server.calls[0].text.includes(sent), server.calls[0].text)
+    ok(await box.call(server, ['--json']), /"id": 12345678901234567891\n/)
+  })
+
+  scenario('reads a file or stdin with its line ends, however it was saved', async (box) => {
+    const server = await box.puppet(taking({a: string, b: string, c: string, n: {type: 'integer'}}))
+    box.write('a', '\uFEFFé\r\n\n')
+    box.write('b', Buffer.from('\uFEFFé😀', 'utf16le'))
+    box.write('n', '42\n')
+    const run = await box.call(server, ['a@=a', 'b@=b', 'c@=-', 'n@=n'], {stdin: '1\r\n'})
+    assert.deepEqual(json(run), {a: 'é\r\n\n', b: 'é😀', c: '1\r\n', n: 42})
+    ok(await box.call(server, ['--input', '-', 'n=2'], {stdin: '{"a": "x", "n": 1}'}), '{"a":"x","n":2}\n')
+  })
+
+  scenario('refuses bad words and files before a server is started', async (box) => {
+    const server = await box.puppet(taking({}))
+    box.write('latin1', Buffer.from([0x63, 0xe9]))
+    box.write('list', '[]')
+    const REFUSALS = [
+      [['stray'], /not a pair/],
+      [['a:=nope'], /not JSON/],
+      [['a@=latin1'], /not UTF-8 text/],
+      [['a@=absent'], /absent: no such file/],
+      [['a@=-', '--input', '-'], /only once/],
+      [['--input', 'list'], /not hold a JSON object/],
+      [['--timeout', 'soon'], /number of seconds/],
+      [['--jsno'], /Did you mean --json/],
+    ]
+    for (const [words, message] of REFUSALS) failed(await box.call(server, words), message, 2)
+    failed(await box.run(['call', 'a=1', '-s', server.target]), /name is missing/, 2)
+    assert.deepEqual(server.pids, [])
+  })
+
+  scenario('calls nothing when a check fails, or in a dry run', async (box) => {
+    const server = await box.puppet(taking({dryRun: {type: 'boolean'}, n: {type: 'integer'}}, {required: ['n']}))
+    failed(await box.call(server, ['dryRun=yes']), /missing required argument: n/)
+    failed(await box.call(server, ['n=1', 'dry_run=true']), /Did you mean dryRun/)
+    failed(await box.call(server, ['n=x', '--validate', 'full']), /n must be integer/)
+    failed(await box.run(['call', 'T', '-s', server.target]), /no tool "T"[^]*Did you mean t\?/)
+    assert.deepEqual(json(await box.call(server, ['n=08', 'dryRun=yes', '--dry-run'])), {dryRun: true, n: 8})
+    assert.deepEqual(server.calls, [])
+
+    ok(await box.call(server, ['dry_run=1', '--validate', 'off']), '{"dry_run":1}\n')
+    assert.match(ok(await box.call(server, ['n=x', 'other=1']), '{"n":"x","other":1}\n').stderr, /not declare other/)
+  })
+})
+
+bothWays('call: output', (scenario) => {
+  scenario('prints each kind of block', async (box) => {
+    const link = {mimeType: 'text/html', name: 'l', size: 7, type: 'resource_link', uri: 'x://l'}
+    const content = [text('a'), text('b\n'), text(''), image, {...image, mimeType: 'audio/wav', type: 'audio'}]
+    content.push({resource: {text: 'c', uri: 'x://c'}, type: 'resource'}, blob('x://d', 'application/pdf'), link)
+    const lines = [
+      'a\nb\n',
+      '[image: image/png, 9 bytes]',
+      '[audio: audio/wav, 9 bytes]',
+      'c',
+      '[resource: x://d, application/pdf, 3 bytes]',
+      '[resource_link: x://l, text/html, 7 bytes]\n',
+    ]
+    assert.equal(ok(await box.call(await box.puppet(returning({content}))), lines.join('\n')).stderr, '')
+  })
+
+  scenario('--raw, --structured and --json', async (box) => {
+    const result = {content: [text('a'), text('b')], structuredContent: [1]}
+    const server = await box.puppet(returning(result))
+    ok(await box.call(server), 'a\nb\n')
+    ok(await box.call(server, ['--raw']), 'ab')
+    ok(await box.call(server, ['--structured']), '[\n  1\n]\n')
+    ok(await box.call(server, ['--structured', '--raw']), '[\n  1\n]')
+    assert.deepEqual(json(await box.call(server, ['--json'])), result)
+    failed(await box.call(await box.puppet(doing(() => 'plain')), ['--structured']), /no structuredContent\.\nplain/)
+  })
+
+  scenario('a failure goes to stderr, and with --json to stdout too', async (box) => {
+    const result = {content: [text('no such city')], isError: true}
+    const server = await box.puppet(returning(result))
+    failed(await box.call(server), /no such city/)
+    const run = await box.call(server, ['--json'])
+    assert.deepEqual([run.status, JSON.parse(run.stdout)], [1, result])
+
+    for (const [word, code, status] of [
+      ['a=1', 'UNKNOWN_TOOL', 1],
+      ['stray', 'USAGE', 2],
+    ]) {
+      const refused = await box.run(['call', 'u', word, '-s', server.target, '--json'])
+      const {error} = JSON.parse(refused.stdout)
+      assert.deepEqual([refused.status, error.code, Object.keys(error)], [status, code, ['code', 'message', 'hint']])
+    }
+  })
+
+  onEach(scenario, EVERY_WAY, 'a JSON-RPC error is shown with its code and data', async (box, serve) => {
+    const run = await box.call(await serve(doing((_, peer) => peer.fail(-32000, 'Quota spent', {reset: 60}))))
+    assert.doesNotMatch(failed(run, /-32000: Quota spent\n\{"reset":60\}/).stderr, /may have run/)
+  })
+
+  scenario('--save writes inside its folder, with a fitting extension, and overwrites nothing', async (box) => {
+    const uris = [
+      'file:///../../up.pdf',
+      'x://a/..%2F..%2Fup',
+      'x:..\\..\\.hidden',
+      'x://a/..',
+      `x://a/-${'n'.repeat(999)}`,
+    ]
+    const content = [text('a'), image, {...image, data: `data:image/png;base64,${image.data}`}]
+    content.push({...image, mimeType: 'audio/mpeg', type: 'audio'}, ...uris.map((uri) => blob(uri, 'application/pdf')))
+    const server = await box.puppet(returning({content}))
+    box.write('out/image.png', 'mine')
+    symlinkSync(join(box.cwd, 'outside'), join(box.cwd, 'out/up.pdf'))
+
+    const names = ['image-2.png', 'image-3.png', 'audio.mp3', 'up-2.pdf', 'up-3.pdf', 'resource.pdf', 'resource-2.pdf']
+    const paths = [...names, `${'n'.repeat(60)}.pdf`].map((name) => `out/${name}\n`)
+    ok(await box.call(server, ['--save', 'out']), `a\n${paths.join('')}`)
+    const read = (name) => readFileSync(join(box.cwd, 'out', name), 'utf8')
+    assert.deepEqual(['image.png', 'image-2.png', 'image-3.png'].map(read), ['mine', 'png bytes', 'png bytes'])
+    assert.deepEqual(readdirSync(box.cwd), ['out'])
+
+    failed(await box.call(server, ['--save', 'out/image.png/sub']), /Cannot save in/)
+    assert.equal(server.calls.length, 1)
+  })
+
+  const counting = doing(async (_, peer) => {
+    for (let progress = 1; progress <= 40; progress++) {
+      peer.progress({message: 'counting', progress, total: 40})
+      await peer.sleep(10)
+    }
+    return 'done'
+  })
+
+  onEach(scenario, STREAMING, 'progress is a few plain lines in a pipe', async (box, serve) => {
+    assert.match(ok(await box.call(await serve(counting)), 'done\n').stderr, /^(Progress: \d+\/40 counting\n){1,5}$/)
+  })
+
+  scenario('progress is a bar on a terminal, cleared before the result', async function (box) {
+    needs(this, 'script')
+    const terminal = box.terminal(['call', 't', '-s', (await box.puppet(counting)).target, 'a=1'])
+    assert.equal(await terminal.exited(), 0)
+    assert.match(terminal.text, /[█░]{20} \d+\/40 counting/)
+    assert.ok(terminal.raw.endsWith('\r\x1b[Kdone\r\n'), terminal.raw)
+  })
+
+  scenario('the server’s stderr and log show under -v, or when the call fails', async (box) => {
+    const run = async ({fail}, peer) => {
+      console.error(fail ? 'a traceback' : 'working')
+      peer.notify('notifications/message', {data: 'a note', level: 'info'})
+      await peer.sleep(100)
+      return {content: [], isError: Boolean(fail)}
+    }
+    const server = await box.puppet(doing(run, {start: () => console.error('a banner')}))
+    assert.equal(ok(await box.call(server)).stderr, '')
+    assert.doesNotMatch(failed(await box.call(server, ['fail=1']), /a traceback/).stderr, /a banner|working/)
+    const {stderr} = ok(await box.call(server, ['-v']))
+    for (const line of ['[stderr] working\n', '[info] a note\n']) assert.ok(stderr.includes(line), stderr)
+    assert.doesNotMatch(stderr, /jsonrpc/)
+    assert.match(ok(await box.call(server, ['-vv'])).stderr, /^> .*"tools\/call"[^]*^< .*"result"/m)
+  })
+})
+
+bothWays('call: revisions and transports', (scenario) => {
+  for (const revision of ['2024-11-05', '2025-03-26', '2025-06-18', '2025-11-25', '2026-07-28'])
+    scenario(`${revision} needs no flag, and one start`, async (box) => {
+      for (const transport of ['stdio', 'http', 'sse']) {
+        const server = await box.puppet(
+          doing(() => 'hello', {revision}),
+          transport,
+        )
+        assert.equal(ok(await box.call(server), 'hello\n').stderr, '')
+        assert.deepEqual([server.pids.length, server.calls.length], [1, 1])
+      }
+    })
+
+  scenario('--protocol and --transport force a choice', async (box) => {
+    const old = await box.puppet({revision: '2025-03-26', ...taking({})})
+    ok(await box.call(old, ['--protocol', '2025-03-26']), '{}\n')
+    assert.equal(old.received('initialize')[0].params.protocolVersion, '2025-03-26')
+    failed(await box.call(old, ['--protocol', '2026-07-28']), /Drop --protocol/)
+
+    const sse = await box.puppet(taking({}), 'sse')
+    ok(await box.call(sse, ['--transport', 'sse']), '{}\n')
+    assert.equal(sse.httpRequests[0].method, 'GET')
+    failed(await box.call(sse, ['--transport', 'http']), /HTTP 405/)
+    failed(await box.call(sse, ['--transport', 'stdio']), /is a URL/, 2)
+  })
+
+  scenario('-H goes on every request', async (box) => {
+    for (const transport of ['http', 'sse']) {
+      const server = await box.puppet(taking({}), transport)
+      ok(await box.call(server, ['-H', 'X-Team: a: b', 'n=1']), '{"n":1}\n')
+      assert.deepEqual([...new Set(server.httpRequests.map(({headers}) => headers['x-team']))], ['a: b'])
+    }
+  })
+
+  scenario('a local server inherits the environment, less ours, with -e on top', async (box) => {
+    const server = await box.puppet(doing(() => JSON.stringify(process.env)))
+    const env = json(await box.call(server, ['-e', 'B=x=y'], {env: {A: '1', B: '2', MCPCLI_OTHER: '3'}}))
+    assert.deepEqual([env.A, env.B, Object.keys(env).filter((name) => name.startsWith('MCPCLI_'))], ['1', 'x=y', []])
+  })
+
+  scenario('the demo works on stdio and at both of its URLs', async (box) => {
+    const demo = box.start(['demo', '--port', '0'])
+    const urls = await until(() =>
+      demo
+        .output()
+        .stdout.match(/^(http:\/\/127\.0\.0\.1:\d+\/mcp)\n(.*\/sse)\n/)
+        ?.slice(1),
+    )
+    for (const server of ['demo', ...urls])
+      ok(await box.run(['call', 'add_numbers', '-s', server, 'a=10', 'b=5']), '15\n')
+    const call = (...words) => box.run(['call', ...words, '-s', urls[0]])
+    assert.equal(json(await call('get_mock_weather', 'location=London', '--structured')).location, 'London')
+    ok(await call('show_blocks'), /image\/png[^]*audio\/wav[^]*London[^]*resource_link/)
+    assert.match(ok(await call('count_slowly', 'seconds=0.2')).stderr, /Progress: 1\/5 counting/)
+    failed(await call('fail'), /always fails/)
+    failed(await box.run(['demo', '--port', new URL(urls[0]).port]), /Cannot listen on port/)
+  })
+})
