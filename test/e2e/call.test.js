@@ -235,7 +235,7 @@ bothWays('call: revisions and transports', (scenario) => {
     assert.equal(json(await call('get_mock_weather', 'location=London', '--structured')).location, 'London')
     ok(await call('show_blocks'), /image\/png[^]*audio\/wav[^]*London[^]*resource_link/)
     assert.match(ok(await call('count_slowly', 'seconds=0.2')).stderr, /Progress: 1\/5 counting/)
-    failed(await call('fail'), /always fails/)
+    failed(await box.run(['call', 'fail', '-s', 'demo']), /always fails/)
     failed(await box.run(['demo', '--port', new URL(urls[0]).port]), /Cannot listen on port/)
   })
 })

@@ -50,7 +50,8 @@ export class Sandbox {
   async puppet(script, transport = 'stdio') {
     const puppet = new Puppet(join(this.root, `puppet-${this.#puppets.length}.mjs`))
     this.#puppets.push(puppet)
-    writeFileSync(puppet.path, `export default ${toSource(script)}`)
+    // tsx wraps each named function inside a script's own in a call of __name.
+    writeFileSync(puppet.path, `const __name = (named) => named\nexport default ${toSource(script)}`)
     if (transport === 'stdio') return puppet
     const [port] = await once(this.spawn(process.execPath, [PUPPET, puppet.path, transport]).stdout, 'data')
     puppet.target = `http://127.0.0.1:${Number(port)}/mcp`
