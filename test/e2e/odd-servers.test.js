@@ -146,12 +146,9 @@ bothWays('odd servers', (scenario) => {
     const http = ({headers, method}, response) =>
       method === 'GET' &&
       (headers['x-how'] === 'reset' ? response.destroy() : response.writeHead(Number(headers['x-how'])).end())
-    const server = await box.puppet(
-      doing((_, peer) => peer.sleep(100, 'hello'), {http}),
-      'http',
-    )
+    const script = doing((_, peer) => peer.sleep(100, 'hello'), {http})
     for (const how of ['200', '400', '401', '404', '500', 'reset'])
-      quiet(await box.call(server, ['-H', `X-How: ${how}`]), 'hello\n')
+      quiet(await box.call(await box.puppet(script, 'http'), ['-H', `X-How: ${how}`]), 'hello\n')
   })
 
   scenario('an expired session is opened again, but only once', async (box) => {
