@@ -99,7 +99,7 @@ export class Authorizer {
 }
 
 /** Client credentials come before a person's login, where they are meant for this server. */
-export function chooseLogin(logins: Login[], machine?: Machine): Login | undefined {
+function chooseLogin(logins: Login[], machine?: Machine): Login | undefined {
   const personal = logins.find(isPersonal)
   if (!machine) return personal ?? logins.at(-1)
   const {id, issuer} = machine

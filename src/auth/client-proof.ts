@@ -37,9 +37,6 @@ export function clientProof(client: ProvingClient, authority: Authority, owner: 
     params.set('client_id', id)
     if (method === 'client_secret_post' && secret) params.set('client_secret', secret)
     if (key) await keyProof(id, key, authority)(headers, params, url)
-    // A server that quotes the request quotes it encoded.
-    for (const name of ['client_assertion', 'client_secret'])
-      if (params.has(name)) owner.hide(String(new URLSearchParams({_: params.get(name)!})).slice(2))
   }
 }
 

@@ -98,7 +98,7 @@ async function authorize(attempt: Attempt, options: LoginOptions): Promise<Login
   for (const endpoint of [authorizationUrl, authority.tokenEndpoint]) checkEndpoint(remote, endpoint)
 
   const answer = await visit(context, authorizationUrl, callback, options)
-  remote.owner.hide(answer.get('code') ?? undefined, codeVerifier)
+  remote.owner.hide(...answer.getAll('code'))
   try {
     const tokens = await requestTokens(remote, {...authority, resource}, client, {
       grant_type: 'authorization_code',

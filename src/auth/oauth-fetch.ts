@@ -9,12 +9,14 @@ import {abortable} from '../waiting.js'
 
 const REQUEST_SECONDS = 30
 const LONGEST_REASON = 1000
-export const TRY_LATER = 'Try again later. No login was changed.'
+const SECRET_PARAMETERS = ['client_assertion', 'client_secret', 'code', 'code_verifier', 'refresh_token', 'token']
+const TRY_LATER = 'Try again later. No login was changed.'
 
 export function oauthFetch(remote: Remote): FetchLike {
   return async (url, init) => {
     const {host, origin, pathname} = new URL(url)
     const signal = AbortSignal.timeout(REQUEST_SECONDS * 1000)
+    if (init?.body instanceof URLSearchParams) remote.owner.hide(...secretsIn(init.body))
     try {
       checkEndpoint(remote, url)
       const response = await abortable(remote.send(await readRequest(url, {...init, signal})), remote.owner.signal)
@@ -31,6 +33,12 @@ export function oauthFetch(remote: Remote): FetchLike {
       throw new TypeError(messageOf(cause), {cause})
     }
   }
+}
+
+/** Also as they are sent, since a server that quotes the request quotes it encoded. */
+function secretsIn(form: URLSearchParams): string[] {
+  const values = SECRET_PARAMETERS.flatMap((name) => form.getAll(name))
+  return values.flatMap((value) => [value, String(new URLSearchParams({'': value})).slice(1)])
 }
 
 /** A server names these URLs, so a remote one must not be able to name a port of this machine. */

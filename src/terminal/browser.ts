@@ -26,7 +26,9 @@ export async function openBrowser(url: string, {cwd, env, stderr}: Context): Pro
   try {
     if (!isWebUrl(url)) throw new Error('only http and https URLs are opened')
     const {href} = new URL(url)
-    const [command, ...args] = split(env.BROWSER ?? '')
+    // `open` passes on this process's environment, and the keep-alive process may not have the caller's display.
+    const usesXdgOpen = process.platform === 'linux' && !env.WSL_DISTRO_NAME
+    const [command, ...args] = split(env.BROWSER || (usesXdgOpen ? 'xdg-open' : ''))
     const words = args.includes('%s') ? args.map((word) => (word === '%s' ? href : word)) : [...args, href]
     const child = command ? spawn(command, words, {cwd, detached: true, env, stdio: 'ignore'}) : await open(href)
     child.unref()

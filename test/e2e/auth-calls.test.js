@@ -66,6 +66,15 @@ bothWays('a server that wants a login', (scenario) => {
     assert.match(accepted.text, /Logged in to .*\n\{\}\n$/)
   })
 
+  scenario('opens the desktop’s browser on the caller’s display', async function (box) {
+    if (process.platform !== 'linux') this.skip()
+    const {server} = await protectedServer(box)
+    ok(await box.run(['list', '-s', 'demo']))
+    box.write('bin/xdg-open', `#!/bin/sh\n[ "$DISPLAY" = :7 ] && exec ${box.env.BROWSER} "$1"\n`, 0o755)
+    const env = {BROWSER: '', DISPLAY: ':7', PATH: `${box.cwd}/bin:${box.env.PATH}`}
+    ok(await box.call(server, ['--login'], {env}), '{}\n')
+  })
+
   scenario('logs in once for a whole batch', async (box) => {
     const {issuer, server} = await loggedIn(box)
     server.needs['tools/call'] = 'write'

@@ -85,6 +85,16 @@ describe('auth login', () => {
     )
   })
 
+  scenario('finds the login of a server that also lets strangers in', async (box) => {
+    const {issuer, server} = await protectedServer(box)
+    issuer.scopeOf = () => 'read'
+    const document = {authorization_servers: [issuer.url], resource: server.target, scopes_supported: ['a', 'b']}
+    server.intercept = (response, _, {url}) => url.startsWith('/.well-known/') && reply(response, 200, document)
+    assert.equal(json(await auth(box, 'login', server, ['--json'])).scope, 'a b')
+    ok(await box.call(server), '{}\n')
+    assert.ok(issuer.access.has(server.requests.at(-1).token))
+  })
+
   scenario('over SSH, reads the redirected URL from stdin', async (box) => {
     const {issuer, server} = await protectedServer(box)
     const login = await startLogin(box, server, [], {env: {BROWSER: '', DISPLAY: ':0', SSH_CONNECTION: 'a 1 b 22'}})
@@ -140,10 +150,13 @@ describe('auth login', () => {
     issuer.answer = {iss: 'https://other.invalid'}
     failed(await auth(box, 'login', server), /not from the expected issuer/)
     assert.deepEqual(issuer.at('/token'), [])
-    issuer.answer = {}
+    issuer.answer = {code: '4/0A+code'}
     issuer.intercept['/token'] = (response, {code, code_verifier}) =>
-      reply(response, 400, {error: 'invalid_grant', error_description: `bad ${code} ${code_verifier}`})
-    failed(await auth(box, 'login', server), /bad \*\*\* \*\*\* \(invalid_grant\)/)
+      reply(response, 400, {
+        error: 'invalid_grant',
+        error_description: `bad ${code} ${encodeURIComponent(code)} ${code_verifier}`,
+      })
+    failed(await auth(box, 'login', server), /bad \*\*\* \*\*\* \*\*\* \(invalid_grant\)/)
   })
 
   scenario('says what is wrong when a login cannot start', async (box) => {
