@@ -49,9 +49,9 @@ export class Sockets {
     return new Promise((resolve, reject) => {
       const request = library.request(url, {...proxy?.requestOptions, agent: this.#agents.get(route), headers, method})
       const abort = (): void => {
-        // A request that still waits for its tunnel reports nothing when it is destroyed.
         reject(signal!.reason as Error)
-        request.destroy(signal!.reason as Error)
+        // With an error, a socket that is on its way back to the pool would emit it to no listener.
+        request.destroy()
       }
       signal?.addEventListener('abort', abort)
       request.on('close', () => signal?.removeEventListener('abort', abort))
