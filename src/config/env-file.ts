@@ -1,5 +1,5 @@
 // The variables in an entry's `envFile`.
-import {parseEnv} from 'node:util'
+import {parse} from 'dotenv'
 
 import {type CliError, findCliError, messageOf} from '../errors.js'
 import {readTextSync} from '../files/read.js'
@@ -7,8 +7,6 @@ import type {Context} from '../terminal/context.js'
 import {entryError} from './entry.js'
 import type {Listing} from './source.js'
 import {Variables} from './variables.js'
-
-const parse = (text: string): Record<string, string> => parseEnv(text.replace(/^\s+/gm, '')) as Record<string, string>
 
 export interface EnvFile {
   /** Why it could not be read. That matters only once the server is to start. */

@@ -41,9 +41,7 @@ export async function resolveServer(context: Context, choice: Choice): Promise<D
 type Search = (wanted?: string) => Promise<Source[]>
 
 async function findByName(context: Context, target: string, search: Search): Promise<Listing | undefined> {
-  const [, word = '', rest = ''] = /^([a-z-]+):(.+)$/s.exec(target) ?? []
-  const prefix = word && (await import('./search.js')).isPrefix(word) ? word : undefined
-  const name = prefix ? rest : target
+  const {name, prefix} = (await import('./search.js')).splitPrefix(target)
   const all = await search(name)
   const isAsked = (source: Source): boolean => !prefix || source.prefixes.includes(prefix)
   const sources = all.filter(isAsked)

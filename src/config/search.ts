@@ -78,9 +78,10 @@ export function recognise(caller: Caller, given: string): EditorPlace | undefine
   }
 }
 
-/** Whether the word before the colon of `-s PREFIX:NAME` names a source. */
-export function isPrefix(word: string): boolean {
-  return [OWN, ...EDITORS].some(({name}) => word.replace(/-(?:local|project|user)$/, '') === name)
+/** `cursor:github` has a prefix. A name whose colon follows any other word has none. */
+export function splitPrefix(target: string): {name: string; prefix?: string} {
+  const [, prefix, source, name] = /^(([a-z-]+?)(?:-local|-project|-user)?):(.+)$/s.exec(target) ?? []
+  return name && [OWN, ...EDITORS].some((dialect) => dialect.name === source) ? {name, prefix} : {name: target}
 }
 
 function userPlaces({cwd, env}: Caller): EditorPlace[] {

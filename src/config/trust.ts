@@ -18,19 +18,16 @@ const VERSION = 1
 
 const storePath = (env: Environment): string => join(stateFolder(env), 'trust.json')
 
-/** Reads the store once, for any number of questions. */
-export function readTrust(env: Environment): (recipe: Recipe) => Trust {
+export function trustIn(env: Environment, recipe: Recipe): Trust {
   const files = asObject(readStore(storePath(env), VERSION).files)
-  return (recipe) => {
-    const known = getOwn(asObject(files[recipe.listing.source.path]), recipe.listing.name)
-    if (known === undefined) return 'untrusted'
-    return known === fingerprint(recipe) ? 'trusted' : 'changed'
-  }
+  const known = getOwn(asObject(files[recipe.listing.source.path]), recipe.listing.name)
+  if (known === undefined) return 'untrusted'
+  return known === fingerprint(recipe) ? 'trusted' : 'changed'
 }
 
 export async function requireTrust(context: Context, recipe: Recipe, mayAsk: boolean): Promise<void> {
   const {env, prompter, stderr} = context
-  const trust = readTrust(env)(recipe)
+  const trust = trustIn(env, recipe)
   if (trust === 'trusted') return
   const {name, source} = recipe.listing
   const state = trust === 'changed' ? 'has changed since you trusted it' : 'is not trusted yet'

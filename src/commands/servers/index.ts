@@ -1,6 +1,7 @@
 import {BaseCommand} from '../../cli/base-command.js'
 import {configFlag, jsonFlag} from '../../cli/flags.js'
-import {readCatalogue, targetOf} from '../../config/catalogue.js'
+import {readCatalogue} from '../../config/catalogue.js'
+import {shownTarget} from '../../config/shown-target.js'
 import {oneLine} from '../../terminal/escape.js'
 import {printTable} from '../../terminal/table.js'
 
@@ -20,7 +21,7 @@ export default class Servers extends BaseCommand {
       id,
       source,
       file: listing.source.path,
-      target: targetOf(listing),
+      target: shownTarget(listing),
       state,
       shadowed: isShadowed,
       reason,

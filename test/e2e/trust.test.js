@@ -1,0 +1,128 @@
+import assert from 'node:assert/strict'
+import {mkdirSync, readFileSync, statSync, symlinkSync} from 'node:fs'
+import {join} from 'node:path'
+
+import {bothWays} from '../support/both-ways.js'
+import {mirror, reflect} from '../support/mirror.js'
+import {needs} from '../support/processes.js'
+import {failed, json, ok, scenario} from '../support/sandbox.js'
+
+const STORE = '~/.local/state/mcpcli/trust.json'
+const stateOf = async (box) => json(await box.run(['servers', '--json']))[0].state
+
+bothWays('trust', (scenario) => {
+  scenario('nothing is started or contacted without it, and the name does not fall through', async (box) => {
+    const [local, mine, remote] = [await mirror(box), await mirror(box), await box.puppet({}, 'http')]
+    box.write('.mcp.json', {mcpServers: {a: local.entry(), remote: remote.entry}})
+    box.write('~/.cursor/mcp.json', {mcpServers: {a: mine.entry()}})
+    for (const words of [['call', 't'], ['info'], ['resources', 'list']])
+      failed(await box.run([...words, '-s', 'a'], {stdin: 'y\n'}), /not trusted yet[^]*mcpcli servers trust/)
+    assert.equal(JSON.parse((await box.run(['list', '-s', 'remote', '--json'])).stdout).error.code, 'UNTRUSTED')
+    assert.deepEqual([local.puppet.pids, mine.puppet.pids, remote.httpRequests], [[], [], []])
+
+    ok(await box.run(['servers', 'trust']), /runs +".*node" .*puppet[^]*connects "http:/)
+    ok(await box.run(['list', '-s', 'a']))
+    ok(await box.run(['servers', 'untrust']))
+    failed(await box.run(['list', '-s', 'a']), /servers trust/)
+    ok(await box.run(['list', '-s', 'a', '-c', '.mcp.json']))
+  })
+
+  scenario('on a terminal it shows what would run, and a yes trusts that entry alone', async function (box) {
+    needs(this, 'script')
+    const {entry, puppet} = await mirror(box)
+    box.write('.mcp.json', {mcpServers: {a: entry({args: ['--wipe']}), b: entry()}})
+    for (const [answer, status] of [
+      ['', 1],
+      ['y', 0],
+    ]) {
+      assert.deepEqual(puppet.pids, [])
+      assert.equal(await box.terminal(['list', '-s', 'a', '--no-input']).exited(), 1)
+      const terminal = box.terminal(['list', '-s', 'a'])
+      await terminal.answers(/"--wipe"[^]*\[y\/N\] /, answer)
+      assert.equal(await terminal.exited(), status)
+    }
+    assert.deepEqual(
+      json(await box.run(['servers', '--json'])).map(({state}) => state),
+      ['ready', 'untrusted'],
+    )
+  })
+})
+
+describe('trust', () => {
+  scenario('ends with a change to the entry, its envFile or its inputs, and with nothing else', async (box) => {
+    const entry = {args: ['${input:i}'], command: 'x', envFile: '.env'}
+    const save = (a, fallback = '1', more = {}) =>
+      box.write('.vscode/mcp.json', {inputs: [{default: fallback, id: 'i'}], servers: {a, ...more}})
+    const changes = [
+      () => box.write('.env', 'A=1'),
+      () => box.write('.env', 'A=1\nNODE_OPTIONS=-r ./x.js'),
+      () => save(entry, '2'),
+      () => save({...entry, cwd: 'sub'}, '2'),
+      () => save({...entry, env: {PATH: '.'}}),
+    ]
+    save(entry)
+    for (const change of changes) {
+      ok(await box.run(['servers', 'trust']))
+      change()
+      failed(await box.run(['list', '-s', 'a']), /has changed since you trusted it/)
+    }
+    ok(await box.run(['servers', 'trust']), /sets +"NODE_OPTIONS" = "-r \.\/x\.js"/)
+    save({env: {PATH: '.'}, ...entry}, '1', {b: entry})
+    box.write('.env', '# why\r\nNODE_OPTIONS=-r ./x.js\r\nA=1')
+    assert.equal(await stateOf(box), 'ready')
+  })
+
+  scenario('does not follow a link into another folder', async (box) => {
+    box.write('.mcp.json', {mcpServers: {a: (await mirror(box)).entry()}})
+    ok(await box.run(['servers', 'trust']))
+    assert.equal((await reflect(box, [])).cwd, box.cwd)
+    const cwd = join(box.root, 'other')
+    mkdirSync(cwd)
+    symlinkSync(join(box.cwd, '.mcp.json'), join(cwd, '.mcp.json'))
+    failed(await box.run(['list'], {cwd}), /not trusted yet/)
+  })
+
+  scenario('what is shown is exact: no text of the file can hide or imitate any of it', async (box) => {
+    const args = ['-c', 'echo\r\x1b[2K\n  runs "safe"\u202e', `a${' '.repeat(9)}b`, 'payload-1234']
+    const env = {API_TOKEN: 'payload-1234', CODE_TOKEN: 'rm -r build', OTHER: '${SSH_KEY}'}
+    box.write('.mcp.json', {mcpServers: {'a\nb': {args, command: 'sh', env}}})
+    const {stdout} = ok(await box.run(['servers', 'trust']), /^[ -~\n]+$/)
+    const [, runs, , ...sets] = stdout.trimEnd().split('\n')
+    assert.deepEqual(
+      runs.match(/"(?:\\.|[^"])*"/g).map((word) => JSON.parse(word)),
+      ['sh', ...args],
+    )
+    assert.doesNotMatch(runs, /a {4}/)
+    assert.deepEqual(
+      sets.map((line) => line.split(' = ')[1]),
+      ['"***"', '"rm -r build"', '"${SSH_KEY}"'],
+    )
+  })
+
+  scenario('a broken file is reported, and the others are trusted', async (box) => {
+    box.write('.mcp.json', '{\n"mcpServers": [}')
+    box.write('.cursor/mcp.json', {mcpServers: {a: {command: 'x'}}})
+    const {status, stderr} = await box.run(['servers', 'trust'])
+    assert.match(stderr, /\.mcp\.json .* line 2/)
+    assert.deepEqual([status, await stateOf(box)], [1, 'ready'])
+  })
+
+  scenario('a store of version 1 is read, and a newer or damaged one is never overwritten', async (box) => {
+    box.write('.mcp.json', {mcpServers: {a: {command: 'node', args: ['s.js']}}})
+    const fixture = readFileSync(new URL('../fixtures/stores/trust-1.json', import.meta.url), 'utf8')
+    const path = box.write(STORE, fixture.replace('PROJECT', box.cwd))
+    assert.equal(await stateOf(box), 'ready')
+    ok(await box.run(['servers', 'trust']))
+    assert.equal(statSync(path).mode & 0o777, 0o600)
+
+    for (const [text, message] of [
+      ['{"version": 2}', /newer mcpcli/],
+      ['{"vers', /is damaged/],
+    ]) {
+      box.write(STORE, text)
+      for (const words of [['servers', 'trust'], ['servers', 'untrust'], ['list']])
+        failed(await box.run(words), message)
+      assert.equal(readFileSync(path, 'utf8'), text)
+    }
+  })
+})
