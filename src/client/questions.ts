@@ -1,9 +1,7 @@
 // Answers a server's elicitation: from the flags, from a person, or not at all.
-import {askForFields} from '../arguments/ask.js'
-import {buildArguments} from '../arguments/build.js'
 import type {ValuePair} from '../arguments/given.js'
-import {CliError, hasCode, messageOf} from '../errors.js'
-import {asString, type JsonObject} from '../json/values.js'
+import {CliError, messageOf} from '../errors.js'
+import {asArray, asObject, asString, type JsonObject} from '../json/values.js'
 import {fieldNames, typeLabel, valueNotes} from '../schema/describe.js'
 import {Shape} from '../schema/shape.js'
 import type {Context} from '../terminal/context.js'
@@ -17,11 +15,13 @@ export interface Answers {
   pairs: ValuePair[]
 }
 
+export const PAGES_REQUIRED = -32042
 const DECLINE = {action: 'decline'}
 
 export class Questions {
   /** How many were declined for want of an answer. */
   missed = 0
+  #open = 0
   #turn: Promise<unknown> = Promise.resolve()
 
   constructor(
@@ -30,12 +30,18 @@ export class Questions {
     private readonly answers: Answers,
   ) {}
 
+  /** While it is, nothing else may draw on the terminal. */
+  get isAsking(): boolean {
+    return this.#open > 0
+  }
+
   /** One at a time, since there is one terminal. */
   answer(params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
+    this.#open++
     const answer = this.#turn.then(() =>
       params.mode === 'url' ? this.#answerUrl(params, signal) : this.#answerForm(params, signal),
     )
-    this.#turn = answer.catch(() => {})
+    this.#turn = answer.catch(() => {}).finally(() => this.#open--)
     return answer
   }
 
@@ -62,8 +68,16 @@ export class Questions {
     }
     this.missed++
     this.#show(params)
-    this.context.stderr.line([...fieldNames(shape).map(describe), `Declined. ${why}`].join('\n'))
+    this.context.stderr.line([...fieldNames(shape).map(describe), `Declined. ${oneLine(why)}`].join('\n'))
     return DECLINE
+  }
+
+  /** A legacy server may refuse a request until some pages have been visited. Resolves to the error to end with. */
+  async offerPages(refusal: unknown, signal: AbortSignal): Promise<CliError> {
+    for (const page of asArray(asObject(refusal).elicitations))
+      await this.answer({...asObject(page), mode: 'url'}, signal)
+    const message = `${oneLine(this.serverName)} needs you to visit a page before it does this.`
+    return new CliError('UNANSWERED', message, 'Finish there, and run the command again.', {rpcCode: PAGES_REQUIRED})
   }
 
   get #hasPerson(): boolean {
@@ -71,26 +85,30 @@ export class Questions {
   }
 
   async #answerForm(params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
-    const shape = Shape.of(params.requestedSchema)
-    const names = fieldNames(shape)
-    const pairs = this.answers.pairs.filter(({key}) => names.includes(key) || names.includes(key.replace(/\[\]$/, '')))
-    const defaults = names
-      .map((name) => [name, shape.property(name).keyword('default')])
-      .filter(([, value]) => value != null)
-    let content = Object.fromEntries(defaults) as JsonObject
+    const {prompter, stderr} = this.context
+    const form = new (await import('./form.js')).Form(params.requestedSchema)
+    let given: JsonObject
     try {
-      content = {...content, ...buildArguments({pairs}, shape)}
+      given = form.take(this.answers.pairs)
     } catch (error) {
       return this.miss(params, messageOf(error))
     }
 
-    const isComplete = shape.required.every((name) => Object.hasOwn(content, name))
-    if (this.answers.acceptsDefaults || (pairs.length > 0 && isComplete)) return {action: 'accept', content}
+    const isAnswered = Object.keys(given).length > 0
+    const known = {...form.defaults, ...given}
+    const missing = form.missing(known)
+    if (this.answers.acceptsDefaults || (isAnswered && missing.length === 0)) return {action: 'accept', content: known}
     if (this.answers.declines) return DECLINE
     if (!this.#hasPerson)
-      return this.miss(params, pairs.length > 0 ? 'A required answer is missing.' : 'Nobody is here to answer.')
+      return this.miss(params, isAnswered ? `No answer for ${missing.join(', ')}.` : 'Nobody is here to answer.')
+
     this.#show(params)
-    return this.#askPerson(shape, content, signal)
+    if (form.names.length === 0)
+      return (await prompter.confirm('Accept?', signal)) ? {action: 'accept', content: {}} : DECLINE
+    stderr.line(stderr.paint.dim('Ctrl-D declines.'))
+    const content = await form.fillIn(this.context, given, signal)
+    if (!content) stderr.line('Declined.')
+    return content ? {action: 'accept', content} : DECLINE
   }
 
   async #answerUrl(params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
@@ -106,30 +124,10 @@ export class Questions {
     return {action: 'accept'}
   }
 
-  async #askPerson(shape: Shape, known: JsonObject, signal: AbortSignal): Promise<JsonObject> {
-    const {prompter, stderr} = this.context
-    if (fieldNames(shape).length === 0)
-      return (await prompter.confirm('Accept?', signal)) ? {action: 'accept', content: {}} : DECLINE
-    stderr.line(stderr.paint.dim('Ctrl-D declines.'))
-    let hasLeft = false
-    const ask = async (prompt: string): Promise<string | undefined> => {
-      const answer = await prompter.ask(prompt, {signal})
-      hasLeft = answer === undefined
-      return answer
-    }
-    try {
-      const content = await askForFields(this.context, 'The form', shape, ask, known)
-      return hasLeft ? DECLINE : {action: 'accept', content}
-    } catch (error) {
-      if (!hasCode(error, 'MISSING_ARGUMENT')) throw error
-      stderr.line('Declined, since a required answer is missing.')
-      return DECLINE
-    }
-  }
-
   #show({message, url}: JsonObject): void {
     const {stderr} = this.context
     stderr.line(`${stderr.paint.bold(`${oneLine(this.serverName)} asks:`)} ${asString(message) ?? ''}`)
-    if (typeof url === 'string') stderr.line(`  ${oneLine(url)}`)
+    // As a browser would read it: a host in look-alike letters shows as punycode.
+    if (typeof url === 'string') stderr.line(`  ${oneLine(URL.canParse(url) ? new URL(url).href : url)}`)
   }
 }

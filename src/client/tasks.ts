@@ -1,5 +1,5 @@
 // Waits for a tool that runs as a task: in the form of 2025-11-25, or of the 2026 extension.
-import {CliError, toCliError} from '../errors.js'
+import {CliError, hasCode, toCliError} from '../errors.js'
 import {asNumber, asObject, asString, type JsonObject} from '../json/values.js'
 import type {Progress} from '../terminal/progress.js'
 import {abortable, settlesWithin} from '../waiting.js'
@@ -48,14 +48,16 @@ async function poll(
     const status = asString(task.status) ?? 'working'
     const note = asString(task.statusMessage)
     if (status === 'cancelled') throw taskFailure('was cancelled', note)
-    if (!isModern && (status === 'completed' || status === 'failed')) return outcome ?? send('tasks/result')
-    // The reply that creates a task carries neither a result nor an error.
-    if (status === 'completed' && task !== created) return withoutResultType(asObject(task.result))
-    if (status === 'failed' && task !== created)
+    if (status === 'completed' || status === 'failed') {
+      if (!isModern) return legacyOutcome(outcome ?? send('tasks/result'), status === 'failed' ? note : undefined)
+      // The reply that creates a task carries neither a result nor an error.
+      if (task === created) continue
+      if (status === 'completed') return withoutResultType(asObject(task.result))
       throw rpcFailure(asObject(task.error), 'tools/call') ?? taskFailure('failed', note)
+    }
     const progress = {message: note ?? `Task ${status.replace('_', ' ')}`}
     if (onProgress) onProgress(progress)
-    else session.progress.update(progress)
+    else if (!session.questions.isAsking) session.progress.update(progress)
 
     if (status === 'input_required' && isModern) {
       const open = Object.entries(asObject(task.inputRequests)).filter(([key]) => !answered.has(key))
@@ -72,6 +74,16 @@ async function poll(
       Math.max(POLL_MS.least, asNumber(task.pollIntervalMs ?? task.pollInterval) ?? POLL_MS.default),
     )
     if (await abortable(settlesWithin(outcome ?? new Promise(() => {}), pauseMs), deadline.signal)) return outcome!
+  }
+}
+
+/** Many servers keep no result for a task that failed, and then only its status says why. */
+async function legacyOutcome(result: Promise<JsonObject>, whyFailed?: string): Promise<JsonObject> {
+  try {
+    return await result
+  } catch (error) {
+    if (whyFailed === undefined || !hasCode(error, 'RPC_ERROR')) throw error
+    throw taskFailure('failed', whyFailed).with({details: toCliError(error).message})
   }
 }
 

@@ -11,12 +11,7 @@ const UNSUBSCRIBE_MS = 1000
 /** Yields the resource now and after each change. Changes that come during a read are folded into one. */
 export async function* watchResource(session: Session, uri: string): AsyncGenerator<JsonObject> {
   const {client} = await session.connect()
-  if (!client.getServerCapabilities()?.resources?.subscribe)
-    throw new CliError(
-      'PROTOCOL',
-      `${session.server.name} does not report changes of its resources.`,
-      'Read it again when you need it, with mcpcli resources read.',
-    )
+  if (!client.getServerCapabilities()?.resources?.subscribe) throw notReported(session, 'its resources')
 
   let wake = deferred()
   let lost: CliError | undefined
@@ -27,15 +22,17 @@ export async function* watchResource(session: Session, uri: string): AsyncGenera
   const listener = (event: ConnectionEvent): void => {
     if (event.type === 'closed') end(event.cause)
     const isUpdate = event.type === 'notification' && event.method === 'notifications/resources/updated'
-    // The news may be of a part of the resource.
-    if (isUpdate && String(event.params.uri).startsWith(uri)) wake.resolve()
+    if (isUpdate && isWithin(String(event.params.uri), uri)) wake.resolve()
   }
   session.listeners.add(listener)
-  const unsubscribe = await subscribe(session, uri, end)
+  let unsubscribe = (): Promise<unknown> => Promise.resolve()
   try {
+    unsubscribe = await subscribe(session, uri, end)
     while (!lost) {
       wake = deferred()
       yield await session.request('resources/read', {uri})
+      // A session that expired has been replaced by one that has no subscription.
+      if (!lost && (await session.connect()).client !== client) throw subscriptionEnded()
       await abortable(wake.promise, session.context.signal)
     }
     throw lost
@@ -60,18 +57,37 @@ async function subscribe(
     }
   }
 
-  const ended = new CliError(
-    'CONNECTION_LOST',
-    'The server ended the subscription.',
-    'Run the command again to go on watching.',
-  )
   const subscription = await session
     .onTheClock('the subscription', ({signal}) =>
       client.listen({resourceSubscriptions: [uri]}, {signal, timeout: FOREVER_MS}),
     )
     .catch((error: unknown): never => {
-      throw findCliError(error) ?? rpcFailure(error, 'subscriptions/listen') ?? ended
+      throw findCliError(error) ?? rpcFailure(error, 'subscriptions/listen') ?? subscriptionEnded()
     })
-  void subscription.closed.then(() => onEnd(session.connection.failure ?? ended))
+  if (!subscription.honoredFilter.resourceSubscriptions?.length) {
+    await settlesWithin(subscription.close(), UNSUBSCRIBE_MS)
+    throw notReported(session, uri)
+  }
+  void subscription.closed.then(() => onEnd(session.connection.failure ?? subscriptionEnded()))
   return () => subscription.close()
+}
+
+/** The news may be of a part of the resource, and the server may have normalised the URI. */
+function isWithin(changed: string, watched: string): boolean {
+  const normal = (uri: string): string => (URL.canParse(uri) ? new URL(uri).href : uri).replace(/\/$/, '')
+  const [part, whole] = [normal(changed), normal(watched)]
+  return part.startsWith(whole) && /^(?:$|[/?#])/.test(part.slice(whole.length))
+}
+
+function notReported({server}: Session, what: string): CliError {
+  const hint = 'Read it again when you need it, with mcpcli resources read.'
+  return new CliError('PROTOCOL', `${server.name} does not report changes of ${what}.`, hint)
+}
+
+function subscriptionEnded(): CliError {
+  return new CliError(
+    'CONNECTION_LOST',
+    'The server ended the subscription.',
+    'Run the command again to go on watching.',
+  )
 }

@@ -1,30 +1,78 @@
 import * as Args from '@oclif/core/args'
+import * as Flags from '@oclif/core/flags'
 
 import {jsonFlag, NOT_FROM_STDIN, serverFlags} from '../cli/flags.js'
-import {ServerCommand} from '../cli/server-command.js'
-import {listTools} from '../client/tools.js'
+import {ServerCommand, type ServerInput} from '../cli/server-command.js'
+import type {Session} from '../client/session.js'
+import {listTools, type Tool} from '../client/tools.js'
+import {findCliError, usageError} from '../errors.js'
 import {matchesAll, signatureOf, summaryOf} from '../explore/tool-summary.js'
 import {printTable} from '../terminal/table.js'
 
+const METHOD_NOT_FOUND = -32601
+
 export default class List extends ServerCommand {
   static override summary = 'List a server’s tools.'
-  static override usage = 'list [WORDS]... [--server SERVER] [FLAGS]'
+  static override usage = 'list [WORDS]... [--server SERVER | --all] [FLAGS]'
   static override strict = false
   static override args = {
     words: Args.string({...NOT_FROM_STDIN, description: 'Show only tools whose name or description has them all.'}),
   }
-  static override examples = ['mcpcli list -s demo', 'mcpcli list weather -s demo --json']
-  static override flags = {...serverFlags, ...jsonFlag}
+  static override examples = ['mcpcli list -s demo', 'mcpcli list weather -s demo --json', 'mcpcli list issue --all']
+  static override flags = {
+    ...serverFlags,
+    ...jsonFlag,
+    all: Flags.boolean({
+      // A header or a variable is meant for one server, and may be its credential.
+      exclusive: ['server', 'header', 'env', 'transport'],
+      summary: 'Search every trusted server. With --json, each tool has a "server".',
+    }),
+  }
 
-  protected async execute(): Promise<void> {
+  protected async execute(): Promise<number | void> {
     const {stderr, stdout} = this.context
     const input = await this.read(List)
-    const tools = (await listTools(await this.open(input))).filter((tool) => matchesAll(tool, input.words))
-    if (input.flags.json) return stdout.json(tools.map(({definition}) => definition))
-    if (tools.length === 0) stderr.line(input.words.length > 0 ? 'No tool matches.' : 'The server has no tools.')
-    return printTable(
-      stdout,
-      tools.map((tool) => [signatureOf(tool), summaryOf(tool.description)]),
-    )
+    const {flags, words} = input
+    if (flags.all) return this.#listAll(input, words, flags.json)
+
+    const tools = await toolsMatching(await this.open(input), words)
+    if (flags.json) return stdout.json(tools.map(({definition}) => definition))
+    if (tools.length === 0) stderr.line(words.length > 0 ? 'No tool matches.' : 'The server has no tools.')
+    return printTable(stdout, tools.map(rowOf))
   }
+
+  async #listAll({flags, raw}: ServerInput, words: string[], asJson: boolean): Promise<number> {
+    const {stderr, stdout} = this.context
+    if (this.host.server) throw usageError('The shell talks to one server.', 'Run mcpcli list --all outside it.')
+    const {onAllServers} = await import('../explore/all-servers.js')
+    const {hasFailures, results} = await onAllServers(this.context, flags, async (server) => {
+      const session = await this.open({flags: {...flags, 'no-input': true}, raw}, server)
+      return toolsMatching(session, words).finally(() => this.release(session))
+    })
+
+    const found = results.flatMap(({server, value}) => value.map((tool) => ({server, tool})))
+    if (asJson) await stdout.json(found.map(({server, tool}) => ({...tool.definition, server})))
+    else
+      await printTable(
+        stdout,
+        found.map(({server, tool}) => [server, ...rowOf(tool)]),
+      )
+    if (found.length === 0 && !asJson)
+      stderr.line(results.length > 0 ? 'No tool matches.' : 'No server was searched. See mcpcli servers.')
+    return Number(hasFailures)
+  }
+}
+
+async function toolsMatching(session: Session, words: string[]): Promise<Tool[]> {
+  try {
+    return (await listTools(session)).filter((tool) => matchesAll(tool, words))
+  } catch (error) {
+    // A server may have only resources or prompts.
+    if (findCliError(error)?.facts.rpcCode === METHOD_NOT_FOUND) return []
+    throw error
+  }
+}
+
+function rowOf(tool: Tool): string[] {
+  return [signatureOf(tool), summaryOf(tool.description)]
 }

@@ -4,10 +4,11 @@ import {join} from 'shlex'
 import type {Tool} from '../client/tools.js'
 import {stringifyJson} from '../json/exact.js'
 import {asObject, asString} from '../json/values.js'
-import {asTyped, fieldNames, typeLabel, valueNotes} from '../schema/describe.js'
+import {asTyped, fieldNames, typeLabel} from '../schema/describe.js'
 import {Shape} from '../schema/shape.js'
 import {oneLine} from '../terminal/escape.js'
 import type {Paint} from '../terminal/paint.js'
+import {fieldLines} from './fields.js'
 
 const HINTS = {
   destructiveHint: 'destructive',
@@ -16,7 +17,7 @@ const HINTS = {
   readOnlyHint: 'read-only',
 }
 const PLACEHOLDERS: Record<string, string> = {array: '[]', boolean: 'true', integer: '1', number: '1', object: '{}'}
-const DEEPEST_EXAMPLE = 5
+const MOST_EXAMPLE_PAIRS = 1000
 
 /** `serverWords` are the flags that choose the server in the line to paste. */
 export function describeTool(tool: Tool, serverWords: string[], paint: Paint): string[] {
@@ -29,9 +30,9 @@ export function describeTool(tool: Tool, serverWords: string[], paint: Paint): s
     paint.bold(heading),
     ...(lines.length > 0 ? lines : ['  none']),
   ]
-  const fields = (shape: Shape): string[] => fieldLines(shape, '', paint, new Map())
+  const fields = (shape: Shape): string[] => fieldLines(shape, paint)
   const output = outputSchema && Shape.of(outputSchema)
-  const pairs = examplePairs(Shape.of(inputSchema), '', 0)
+  const pairs = examplePairs(Shape.of(inputSchema), '', 1)
   const call =
     name.startsWith('-') || pairs.some((pair) => pair.startsWith('-'))
       ? [...serverWords, '--', name]
@@ -53,39 +54,17 @@ export function describeTool(tool: Tool, serverWords: string[], paint: Paint): s
   ]
 }
 
-/** Each key is written as a pair would name it. `shown` has the objects described so far, since schemas share and recur. */
-function fieldLines(shape: Shape, prefix: string, paint: Paint, shown: Map<Shape, string>): string[] {
-  const names = fieldNames(shape)
-  const isList = names.length === 0 && shape.types?.has('array')
-  const mark = isList
-    ? shape.item(0)
-    : names.map((name) => shape.property(name)).find(({types}) => types?.has('object') || types?.has('array'))
-  if (isList && prefix.endsWith('.0.0.0.')) return []
-  if (isList) return fieldLines(mark!, `${prefix}0.`, paint, shown)
-  if (mark && shown.has(mark) && names.length > 0) {
-    const earlier = shown.get(mark)!
-    return [`  ${oneLine(prefix)}…  like ${earlier ? oneLine(earlier.slice(0, -1)) : 'the whole'}`]
-  }
-  if (mark) shown.set(mark, prefix)
-
-  return names.flatMap((name) => {
-    const field = shape.property(name)
-    const notes = [typeLabel(field), shape.required.includes(name) && paint.red('required'), ...valueNotes(field)]
-    return [
-      `  ${paint.cyan(oneLine(prefix + name))}  ${notes.filter(Boolean).join('; ')}`,
-      ...(field.description ? [`      ${oneLine(field.description)}`] : []),
-      ...fieldLines(field, `${prefix}${name}.`, paint, shown),
-    ]
-  })
-}
-
-function examplePairs(shape: Shape, prefix: string, depth: number): string[] {
+/** `breadth` is how many pairs there would be if every object were like those above, which ends a recursion. */
+function examplePairs(shape: Shape, prefix: string, breadth: number): string[] {
   return shape.required.flatMap((name) => {
     const field = shape.property(name)
-    const [type = 'string'] = [...(field.types ?? [])].filter((type) => type !== 'null')
+    const [type = field.required.length > 0 ? 'object' : 'string'] = [...(field.types ?? [])].filter(
+      (type) => type !== 'null',
+    )
     const [inner, step] = type === 'array' ? [field.item(0), '.0.'] : [field, '.']
-    if (inner.required.length > 0 && depth < DEEPEST_EXAMPLE)
-      return examplePairs(inner, prefix + name + step, depth + 1)
+    const innerBreadth = breadth * (shape.required.length + 1)
+    if (inner.required.length > 0 && innerBreadth < MOST_EXAMPLE_PAIRS)
+      return examplePairs(inner, prefix + name + step, innerBreadth)
     const value =
       field.keyword('default') ?? field.choices[0] ?? (type === 'array' ? undefined : field.keyword('minimum'))
     const text = value === undefined ? (PLACEHOLDERS[type] ?? 'TEXT') : asTyped(value)
