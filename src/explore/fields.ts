@@ -35,15 +35,19 @@ function* linesOf(
   const names = fieldNames(shape)
   if (names.length === 0) {
     const isList = shape.types?.has('array') && !prefix.endsWith('.0.0.0.')
-    return isList ? yield* linesOf(shape.item(0), `${prefix}0.`, parents, depth, paint) : undefined
+    if (isList) yield* linesOf(shape.item(0), `${prefix}0.`, parents, depth, paint)
+    return
   }
 
   const fields = names.map((name) => shape.property(name))
   const isSame = (other: Shape[]): boolean =>
     other.length === fields.length && other.every((field, at) => field === fields[at])
   const repeated = parents.find((parent) => isSame(parent.fields))
-  if (repeated) return yield `  ${oneLine(prefix)}…  like ${oneLine(repeated.prefix.slice(0, -1)) || 'the whole'}`
-  if (parents.length === depth) return yield `  ${oneLine(prefix)}…  see --json`
+  if (repeated || parents.length === depth) {
+    const note = repeated ? `like ${oneLine(repeated.prefix.slice(0, -1)) || 'the whole'}` : 'see --json'
+    yield `  ${oneLine(prefix)}…  ${note}`
+    return
+  }
 
   for (const [index, name] of names.entries()) {
     const field = fields[index]!
