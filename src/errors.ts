@@ -1,4 +1,5 @@
 // The one error type. Codes are stable; messages are not.
+import type {Challenge} from './auth/challenge.js'
 
 /** Every error code, with the exit status that it leads to. */
 export const EXIT_STATUS = {
@@ -42,6 +43,8 @@ export type ErrorCode = keyof typeof EXIT_STATUS
 
 export interface ErrorFacts {
   cause?: unknown
+  /** With AUTH_REQUIRED: what a login would have to satisfy. */
+  challenge?: Challenge
   /** Text to show under the message, such as the server's last lines on stderr. */
   details?: string
   httpStatus?: number

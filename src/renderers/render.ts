@@ -57,7 +57,9 @@ async function render(
       )
       const rendered: unknown = await abortable(pending, context.signal)
       if (typeof rendered === 'string' || rendered instanceof Uint8Array) return rendered
-      if (isGeneratorObject(rendered)) return rendered as Generator<string>
+      // A plugin's generator may throw midway, and by then its block could no longer be passed on.
+      if (isGeneratorObject(rendered))
+        return extension.plugin ? [...rendered].join('') : (rendered as Generator<string>)
       if (rendered != null) throw new TypeError('it returned neither a string nor bytes')
     } catch (error) {
       context.signal.throwIfAborted()

@@ -13,6 +13,7 @@ import {withinTimeLimit} from './time-limit.js'
 
 type AjvClass = new (options: Options) => Ajv
 
+const strictAjvs = new Map<AjvClass, Ajv>()
 const validators = {
   all: new WeakMap<JsonObject, ValidateFunction>(),
   first: new WeakMap<JsonObject, ValidateFunction>(),
@@ -28,25 +29,19 @@ const LENIENT: Options = {code: {optimize: false, regExp}, meta: false, validate
 /** Throws when the schema does not compile. `isStrict` also refuses what is merely outside the specification. */
 export function compileSchema(schema: JsonObject, isStrict = false, allErrors = true): ValidateFunction {
   const {$async: _async, $schema, ...rest} = rounded(schema) as JsonObject
-  const compileWith = (Class: AjvClass): ValidateFunction => {
-    const ajv = new Class({allErrors, logger: false, ownProperties: true, strict: false, ...(!isStrict && LENIENT)})
-    addFormats.default(ajv)
-    return ajv.compile(rest)
-  }
+  const named = ajvFor(asString($schema) ?? '')
+  if (isStrict) return compileStrictly(named, rest)
 
-  try {
-    return compileWith(ajvFor(asString($schema) ?? ''))
-  } catch (error) {
-    // Many a schema is written in an older draft than it says, or than the default.
-    for (const Class of isStrict ? [] : [Ajv, Ajv04.default]) {
-      try {
-        return compileWith(Class)
-      } catch {
-        continue
-      }
+  // Many a schema is written in an older draft than it says, or than the default.
+  const faults: unknown[] = []
+  for (const Class of new Set([named, Ajv, Ajv04.default])) {
+    try {
+      return newAjv(Class, {...LENIENT, allErrors}).compile(rest)
+    } catch (error) {
+      faults.push(error)
     }
-    throw error
   }
+  throw faults[0]
 }
 
 /**
@@ -59,6 +54,22 @@ export function findMisfits(schema: JsonObject, value: unknown, extent: 'all' | 
   const validate = known.get(schema) ?? withinTimeLimit(() => compileSchema(schema, false, extent === 'all'))
   known.set(schema, validate)
   return withinTimeLimit(() => validate(plain)) ? [] : [...new Set(validate.errors!.map(describe))]
+}
+
+/** Shares one Ajv for each draft, because its meta-schema takes far longer to compile than a tool's schema. */
+function compileStrictly(Class: AjvClass, schema: JsonObject): ValidateFunction {
+  const ajv = strictAjvs.get(Class) ?? newAjv(Class, {allErrors: true, code: {optimize: false}})
+  strictAjvs.set(Class, ajv)
+  try {
+    return ajv.compile(schema)
+  } finally {
+    // The next schema may use the same $id, and must not see this one's.
+    ajv.removeSchema()
+  }
+}
+
+function newAjv(Class: AjvClass, options: Options): Ajv {
+  return addFormats.default(new Class({logger: false, ownProperties: true, strict: false, ...options}))
 }
 
 function ajvFor(dialect: string): AjvClass {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 
-let checkArguments, parseJson
+import {checkArguments} from '../../src/arguments/check.ts'
+import {parseJson} from '../../src/json/parse.ts'
 
 /** Resolves to the warnings. */
 async function check(inputSchema, values, validation = 'required') {
@@ -16,12 +17,6 @@ const lacks = (schema, values, names) =>
   )
 
 describe('checks before a call', () => {
-  // Mocha loads a test with require(), under which tsx gives Ajv's default export another shape.
-  before(async () => {
-    checkArguments = (await import('../../src/arguments/check.ts')).checkArguments
-    parseJson = (await import('../../src/json/parse.ts')).parseJson
-  })
-
   const edit = {properties: {newText: {}, oldText: {}}, required: ['oldText', 'newText']}
   const schema = {
     $defs: {edit},

@@ -2,7 +2,6 @@
 // Each must end cleanly, and none may leave a process or a temporary file. Build first. SEED=N tries other moments.
 import {execFileSync} from 'node:child_process'
 import {readdirSync} from 'node:fs'
-import {join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
 
 import fc from 'fast-check'
@@ -58,10 +57,10 @@ function leftProcesses() {
   return lines.filter((line) => line.includes(box.root))
 }
 
-/** The code cache is the one file that a call may keep. */
+/** A call may keep its code cache and the tool names for completion, but no half-written copy of either. */
 function leftFiles() {
-  const kept = join('.cache', 'mcpcli', 'code', 'call')
-  const inHome = readdirSync(box.home, {recursive: true}).filter((path) => !kept.startsWith(path))
+  const KEPT = /^\.cache(\/mcpcli(\/code(\/call)?|\/completion(\/\w+-tools-\w+)?)?)?$/
+  const inHome = readdirSync(box.home, {recursive: true}).filter((path) => !KEPT.test(path))
   return [...readdirSync(box.tmp), ...inHome]
 }
 
