@@ -111,8 +111,9 @@ export interface RenderContext {
 
 /**
  * A string gets a closing newline if it has none, and on a terminal loses all control sequences but colour.
+ * A generator gives such text piece by piece, so that a large result is never held whole.
  * Bytes are written as they are. `undefined` passes the block on to the next renderer.
  */
-export type Rendered = string | Uint8Array | undefined
+export type Rendered = Generator<string> | string | Uint8Array | undefined
 
 export type Renderer<B = Block> = (block: B, context: RenderContext) => Promise<Rendered> | Rendered

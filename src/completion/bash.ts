@@ -60,7 +60,7 @@ export function splitUnfinished(text: string): SplitLine {
 export function quoteWithin(quote: Quote, text: string): string {
   if (quote === "'") return text.replace(/['\\]/g, "'\\$&'")
   if (quote === '"') return text.replace(/["$\\`]/g, '\\$&').replaceAll('!', '"\\!"')
-  return text.replace(/[^\p{L}\p{M}\p{N}%+,./:=@_-]/gu, '\\$&')
+  return text.replace(/[^\w%+,./:=@\x80-\uffff-]|\s/g, '\\$&')
 }
 
 export const bash: Shell = {

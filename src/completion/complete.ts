@@ -15,7 +15,8 @@ export interface CompleteOptions {
 }
 
 // No line of a terminal can show these as they are, and half a surrogate pair would arrive as another name.
-const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]/u
+// eslint-disable-next-line no-control-regex
+const UNPRINTABLE = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]/u
 
 const TOP_FLAGS: Candidate[] = [
   {description: 'Show help.', word: '--help'},
