@@ -111,7 +111,7 @@ export interface RenderContext {
 
 /**
  * A string gets a closing newline if it has none, and on a terminal loses all control sequences but colour.
- * A generator gives such text piece by piece, so that a large result is never held whole.
+ * A generator gives such text piece by piece.
  * Bytes are written as they are. `undefined` passes the block on to the next renderer.
  */
 export type Rendered = Generator<string> | string | Uint8Array | undefined

@@ -3,13 +3,13 @@ import {LISTS, type ListName} from '../client/list-kinds.js'
 import {summaryOf} from '../explore/tool-summary.js'
 import {stringifyJson} from '../json/exact.js'
 import {asString, isObject, type JsonObject} from '../json/values.js'
-import {MASK, type Secrets} from '../terminal/secrets.js'
+import type {Secrets} from '../terminal/secrets.js'
 
 const MOST_LIST_LENGTH = 4 * 1024 * 1024
 // A server may fill these from its environment, with credentials that mcpcli has never seen.
-const SAMPLE_KEYWORDS = new Set(['default', 'example', 'examples'])
+const SAMPLE_KEYWORDS = ['default', 'example', 'examples']
 const SCHEMA_MAPS = new Set(['$defs', 'definitions', 'patternProperties', 'properties'])
-const URL_CREDENTIALS = /:\/\/[^/\s:@]*:[^/\s]+@/
+const URL_CREDENTIALS = /:\/\/[^/\s:@]*:[^/\s]+@|[?&][\w-]*(?:key|password|secret|sig|signature|token)=[^{]/i
 
 type Mask = (text: string) => string
 
@@ -32,14 +32,20 @@ export function digest(list: ListName, items: JsonObject[], mask: Mask): string 
       return {item, row: JSON.stringify([item[id], summary])}
     })
     .filter(({row}) => fits(row))
-  const lines = details ? rows.map(({item}) => stringifyJson(withoutSecrets(item[details] ?? null, mask))) : []
+  const lines = details ? rows.map(({item}) => detailsLine(item[details] ?? null, mask)) : []
   return [`[${rows.map(({row}) => row).join(',')}]`, ...lines.map((line) => (fits(line) ? line : 'null')), ''].join(
     '\n',
   )
 }
 
+function detailsLine(details: unknown, mask: Mask): string {
+  const json = stringifyJson(details)
+  const isClean = mask(json) === json && !SAMPLE_KEYWORDS.some((keyword) => json.includes(`"${keyword}":`))
+  return isClean ? json : stringifyJson(withoutSecrets(details, mask))
+}
+
 function withoutSecrets(value: unknown, mask: Mask, key = ''): unknown {
-  if (typeof value === 'string') return key === 'description' ? summaryOf(mask(value)) : mask(value)
+  if (typeof value === 'string') return mask(value)
   if (Array.isArray(value))
     return value
       .map((item) => withoutSecrets(item, mask))
@@ -49,10 +55,10 @@ function withoutSecrets(value: unknown, mask: Mask, key = ''): unknown {
   const kept = Object.create(null) as JsonObject
   for (const name in value) {
     const isProperty = SCHEMA_MAPS.has(key)
-    if (!isProperty && SAMPLE_KEYWORDS.has(name)) continue
+    if (!isProperty && SAMPLE_KEYWORDS.includes(name)) continue
     const member = withoutSecrets(value[name], mask, isProperty ? '' : name)
-    const isUseless = name === 'const' && member !== value[name] && String(member).includes(MASK)
-    if (!isUseless) kept[name] = member
+    const isMaskedChoice = name === 'const' && typeof member === 'string' && member !== value[name]
+    if (!isMaskedChoice) kept[name] = member
   }
   return kept
 }

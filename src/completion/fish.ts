@@ -33,6 +33,10 @@ export const fish: Shell = {
   async answer([count, ...all], complete) {
     const words = all.slice(0, Number(count))
     const candidates = await complete(words, {after: all.slice(words.length), isLoose: true})
-    return candidates.map(({description, word}) => (description ? `${word}\t${oneLine(description)}` : word))
+    // fish inserts a leading tilde unquoted, and would expand it.
+    const isSafe = (word: string): boolean => !word.startsWith('~') || words.at(-1)!.startsWith('~')
+    return candidates
+      .filter(({word}) => isSafe(word))
+      .map(({description, word}) => (description ? `${word}\t${oneLine(description)}` : word))
   },
 }

@@ -37,8 +37,10 @@ const KINDS: Array<[RegExp, Kind]> = [
   [/^plugins:(?:add|install) plugin /, 'file'],
 ]
 
-function kindOf({id}: CommandSpec, {helpValue = '', name}: InputSpec): Kind | undefined {
-  return KINDS.find(([pattern]) => pattern.test(`${id} ${name} ${helpValue}`))?.[1]
+function kindOf({id}: CommandSpec, {description = '', helpValue = '', name}: InputSpec): Kind | undefined {
+  const kind = KINDS.find(([pattern]) => pattern.test(`${id} ${name} ${helpValue}`))?.[1]
+  // An argument has no helpValue.
+  return kind ?? (description.startsWith('File ') ? 'file' : undefined)
 }
 
 export async function valueCandidates(input: InputSpec, typed: string, situation: Situation): Promise<Candidate[]> {

@@ -54,10 +54,25 @@ for (const name of SHELLS)
       assert.deepEqual(await enter('list -c ~/serv\t-s mi\t'), ['list', '-c', `${box.home}/servers.json`, '-s', 'mine'])
     })
 
+    scenario('quotes what is special only at the start of a word or a value', async function (box) {
+      const {enter} = await openShell(this, box, name)
+      for (const word of ['~root', '=ls', '#x', '%self', "'x"]) {
+        const server = await box.puppet({tools: [{inputSchema: {properties: {k: {enum: [word]}}}, name: word}]})
+        box.write('~/.config/mcp-cli/config.json', {mcpServers: {odd: server.entry}})
+        ok(await box.run(['list']))
+        if (name === 'fish' && word === '~root') {
+          assert.deepEqual(await enter('call \t'), ['call'])
+          continue
+        }
+        assert.deepEqual(await enter('call \tk=\t'), ['call', word, `k=${word}`])
+        assert.deepEqual(await enter("call '\t"), ['call', word])
+      }
+    })
+
     scenario('never evaluates what a server says', async function (box) {
       const {enter, terminal} = await openShell(this, box, name)
       const description = '$(touch ran) `touch ran`\n\x1b]0;title\x07'
-      const properties = {'k$(touch ran)': {description}, pick: {enum: ['~/x', "'$(touch ran)"]}}
+      const properties = {'k$(touch ran)': {description}, pick: {enum: ['plain', "'$(touch ran)"]}}
       const names = [...HOSTILE, 'n\ntouch ran\n', '--server=touch ran']
       const server = await box.puppet({tools: names.map((name) => ({description, inputSchema: {properties}, name}))})
       box.write('~/.config/mcp-cli/config.json', {mcpServers: {odd: server.entry}})

@@ -43,6 +43,7 @@ describe('what Tab offers', () => {
       'call --input .': '.hidden',
       'call --save d': 'dir/ door/',
       'call --answer a@=da': 'a@=data.json',
+      'diff data.json da': 'data.json',
       'batch door/': 'door/inner.json',
       'call --input absent/': '',
       'call --timeout ': '',
@@ -199,7 +200,12 @@ bothWays('the completion cache', (scenario) => {
       return {tools: [{description: `Uses ${key}.`, inputSchema: {properties}, name: 't'}]}
     }
     const resources = () => ({
-      resources: ['x://fine', `x://${process.env.API_KEY}`, 'db://me:unseen-secret@db'].map((uri) => ({uri})),
+      resources: [
+        'x://fine',
+        `x://${process.env.API_KEY}`,
+        'db://me:unseen-secret@db',
+        'x://a?access_token=unseen-secret',
+      ].map((uri) => ({uri})),
     })
     const {entry} = await box.puppet({on: {'resources/list': resources, 'tools/list': list}})
     configure(box, {mine: {...entry, env: {API_KEY: 'known-secret'}}})
