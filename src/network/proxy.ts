@@ -52,7 +52,7 @@ export class ProxyRoute {
       const message = `The proxy ${this.proxy.host} refused the connection to ${this.url.host} (HTTP ${status}).`
       const hint =
         status === 407
-          ? `Give its user and password in ${this.variable}, as in http://USER:PASSWORD@HOST:PORT.`
+          ? `Give its user and password in ${this.variable}: put USER:PASSWORD@ before the host.`
           : 'Check the URL. To go around the proxy, add the host to NO_PROXY.'
       fail(new CliError('CONNECTION_FAILED', message, hint, {unsent: true}))
     }
