@@ -1,6 +1,6 @@
 // Follows a resource: by `resources/subscribe` on a legacy server, by `subscriptions/listen` on a modern one.
 import {CliError, findCliError} from '../errors.js'
-import type {JsonObject} from '../json/values.js'
+import {asString, type JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
 import {abortable, deferred, settlesWithin} from '../waiting.js'
 import type {ConnectionEvent} from './audience.js'
@@ -22,7 +22,7 @@ export async function* watchResource(session: Session, uri: string): AsyncGenera
   const listener = (event: ConnectionEvent): void => {
     if (event.type === 'closed') end(event.cause)
     const isUpdate = event.type === 'notification' && event.method === 'notifications/resources/updated'
-    if (isUpdate && isWithin(String(event.params.uri), uri)) wake.resolve()
+    if (isUpdate && isWithin(asString(event.params.uri) ?? '', uri)) wake.resolve()
   }
   session.listeners.add(listener)
   let unsubscribe = (): Promise<unknown> => Promise.resolve()

@@ -33,24 +33,17 @@ export function editedPath(context: Context, flag?: string): string {
 
 /** `words` are a URL, a script or a command line; or several words, which are a command line that is split already. */
 export function newEntry(context: Context, words: string[], flags: Overrides & {timeout?: number}): ServerEntry {
-  const [target = '', ...rest] = words
-  const given =
-    rest.length > 0
-      ? {args: rest, command: target}
-      : target === 'demo'
-        ? DEMO.entry
-        : (directEntry(target, context) ?? commandLineEntry(target, context))
+  const given = entryOf(context, words)
   const [env, headers] = [{...given.env, ...parseVariables(flags.env)}, parseHeaders(flags.header)]
   if (given.url !== undefined && flags.env) throw usageError('-e is for a local server.', 'Use -H with a URL.')
   if (given.url === undefined && flags.header) throw usageError('-H is for a URL.', 'Use -e with a local server.')
-  if (rest.length > 0 && target.includes('://')) throw usageError('A URL takes no arguments.', 'Give the URL alone.')
 
   // The entry must work from any folder.
   const absolute = (word: string): string => resolve(context.cwd, word)
   const {args = [], command, url} = given
   return {
     url,
-    command: command && /^[^$]*[/\\]/.test(command) && !command.includes('${') ? absolute(command) : command,
+    command: command && /[/\\]/.test(command) && !command.includes('${') ? absolute(command) : command,
     args:
       args.length > 0
         ? args.map((word) => (SCRIPT.test(word) && isFile(absolute(word)) ? absolute(word) : word))
@@ -83,6 +76,15 @@ export async function removeServer(path: string, name: string): Promise<void> {
     if (!servers.has(name)) throw unknown([...servers.keys()])
     return without(text, name)
   })
+}
+
+function entryOf(context: Context, [target = '', ...args]: string[]): ServerEntry {
+  const isUrl = /^\w+:\/\//.test(target)
+  if (isUrl && args.length > 0) throw usageError('A URL takes no arguments.', 'Give the URL alone.')
+  if (args.length > 0) return {args, command: target}
+  // It can be checked only once its variables are filled in.
+  if (isUrl && target.includes('${')) return {url: target}
+  return target === 'demo' ? DEMO.entry : (directEntry(target, context) ?? commandLineEntry(target, context))
 }
 
 function without(text: string, name: string): string {

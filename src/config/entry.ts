@@ -75,7 +75,7 @@ export function readEntry(listing: Listing): Entry {
 function interpret(meaning: Meaning, value: unknown, expect: (what: string) => never): Partial<Entry> {
   const word = (): string => (typeof value === 'string' ? value : expect('text'))
   const text = (item: unknown): string =>
-    ['bigint', 'boolean', 'number', 'string'].includes(typeof item) || item instanceof ExactNumber
+    ['boolean', 'number', 'string'].includes(typeof item) || item instanceof ExactNumber
       ? String(item)
       : expect('values that are text')
   const list = (): unknown[] => (Array.isArray(value) ? value : expect('a list'))

@@ -10,7 +10,7 @@ import {type Listing, valueAt} from './source.js'
 export function inputsOf({raw, source: {document}}: Listing): JsonObject[] {
   const declared = asArray(document.inputs ?? valueAt(document, 'mcp.inputs')).filter(isObject)
   const text = declared.length > 0 ? stringifyJson(raw) : ''
-  return declared.filter(({id}) => text.includes(JSON.stringify(`\${input:${String(id)}}`).slice(1, -1)))
+  return declared.filter(({id}) => text.includes(JSON.stringify(`\${input:${asString(id)}}`).slice(1, -1)))
 }
 
 export async function askForInput(context: Context, listing: Listing, id: string, mayAsk: boolean): Promise<string> {

@@ -2,6 +2,7 @@
 import {join} from 'shlex'
 
 import {asArray, asObject, asString} from '../json/values.js'
+import {asTyped} from '../schema/describe.js'
 import {Secrets} from '../terminal/secrets.js'
 import type {Listing} from './source.js'
 
@@ -14,7 +15,7 @@ export function shownTarget({raw, source: {dialect}}: Listing): string {
   const url = Object.keys(dialect.keys)
     .map((key) => dialect.keys[key] === 'url' && asString(members[key]))
     .find(Boolean)
-  const words = url ? [url] : [members.command ?? [], ...asArray(members.args)].flat().map(String)
+  const words = url ? [url] : [members.command ?? [], ...asArray(members.args)].flat().map(asTyped)
 
   // One word may hold a whole command line, for a shell or by mistake, or settings as JSON.
   const parts = words.flatMap((word) => word.split(/\s+/))

@@ -1,12 +1,13 @@
 // The one reader of config files, whichever their dialect.
 import {join} from 'node:path'
 
-import {CliError, messageOf} from '../errors.js'
+import {CliError, hasCode, messageOf} from '../errors.js'
 import {configHome} from '../files/folders.js'
 import {isFile, readTextSync} from '../files/read.js'
 import {isBlankDocument, parseDocument} from '../json/document.js'
 import {asArray, asObject, getOwn, isObject, type JsonObject} from '../json/values.js'
 import type {Context, Environment} from '../terminal/context.js'
+import {SIGNAL_CODES} from '../terminal/interrupts.js'
 import {type Dialect, OWN} from './dialect.js'
 
 /** Somewhere that servers may be written down. */
@@ -67,7 +68,7 @@ export async function readSource(place: Place, options: ReadOptions = {}): Promi
     if (!isObject(document)) throw new Error(`${place.path} does not hold an object.`)
     return sourceOf(place, document, text)
   } catch (error) {
-    if (error instanceof CliError && error.code === 'INTERRUPTED') throw error
+    if (hasCode(error, ...Object.values(SIGNAL_CODES))) throw error
     const fault = new CliError('CONFIG', messageOf(error), 'Correct the file, or name another with --config.')
     return {...place, document: {}, fault, servers: new Map(), text}
   }

@@ -74,7 +74,6 @@ function fingerprint({envFile, listing}: Recipe): string {
 }
 
 function canonical(value: unknown): unknown {
-  if (typeof value === 'bigint') return String(value)
   if (Array.isArray(value)) return value.map(canonical)
   if (!isObject(value)) return value
   const keys = Object.keys(value).sort()

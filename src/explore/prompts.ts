@@ -7,7 +7,9 @@ import type {Context} from '../terminal/context.js'
 import {oneLine} from '../terminal/escape.js'
 
 export function readPrompt(definition: JsonObject): Tool {
-  const declared = asArray(definition.arguments).filter(isObject)
+  const declared = asArray(definition.arguments)
+    .filter(isObject)
+    .filter(({name}) => typeof name === 'string')
   const properties = Object.fromEntries(
     declared.map(({description, name}) => [String(name), {description, type: 'string'}]),
   )

@@ -86,6 +86,14 @@ describe('editors’ files', () => {
       assert.deepEqual((await reflect(box, ['-c', write(box, editor, server, {path})], {env: {A: 'a'}})).args, ['a'])
   })
 
+  scenario('a TOML file as people save it reads like a clean one', async (box) => {
+    const text = `\uFEFF# café\n\n${toToml({mcp_servers: {a: (await mirror(box)).entry()}})}\nenv = {N = 9007199254740993}\n`
+    for (const end of ['\r\n', '\r']) {
+      box.write(FILES.codex, text.replaceAll('\n', end))
+      assert.equal((await reflect(box, ['-s', 'a'])).env.N, '9007199254740993')
+    }
+  })
+
   scenario('remote servers get their headers, and never a placeholder', async (box) => {
     const server = await box.puppet({}, 'http')
     const {target: url} = server

@@ -54,10 +54,10 @@ describe('servers add and remove', () => {
     await add('script', './my server.sh', '-e', 'MARK=${A}')
     await add('line', "sh 'my server.sh' other.js")
     await add('words', '--', 'sh', '-e', 'my server.sh')
-    await add('remote', 'https://example.com/mcp', '-H', 'X-A: b', '--transport', 'sse', '-t', '5')
+    await add('remote', 'https://example.com:${P}/mcp', '-H', 'X-A: b', '--transport', 'sse', '-t', '5')
     assert.deepEqual(serversIn(ownPath(box)), {
       line: {args: [script, 'other.js'], command: 'sh'},
-      remote: {headers: {'X-A': 'b'}, timeout: 5, transport: 'sse', url: 'https://example.com/mcp'},
+      remote: {headers: {'X-A': 'b'}, timeout: 5, transport: 'sse', url: 'https://example.com:${P}/mcp'},
       script: {command: script, env: {MARK: '${A}'}},
       words: {args: ['-e', script], command: 'sh'},
     })
