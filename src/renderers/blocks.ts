@@ -44,7 +44,7 @@ export function base64Of(block: Block): string | undefined {
 /** `[image: image/png, 300 bytes]` */
 export function describeBlock(block: Block): string {
   const base64 = base64Of(block)
-  const size = base64 === undefined ? block.size : Buffer.from(base64, 'base64').length
+  const size = base64 === undefined ? block.size : decodedSize(base64)
   const uri = asString(block.uri ?? asObject(block.resource).uri)
   const facts = [
     uri?.startsWith('data:') ? truncate(uri, 60) : uri,
@@ -53,4 +53,9 @@ export function describeBlock(block: Block): string {
   ]
   const known = facts.filter(Boolean).join(', ')
   return oneLine(known ? `[${block.type}: ${known}]` : `[${block.type}]`)
+}
+
+/** `byteLength` decodes nothing, but would count the line breaks that some encoders add. */
+function decodedSize(base64: string): number {
+  return /\s/.test(base64) ? Buffer.from(base64, 'base64').length : Buffer.byteLength(base64, 'base64')
 }

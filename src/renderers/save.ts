@@ -29,7 +29,7 @@ export class SaveFolder {
       mkdirSync(this.#absolute, {recursive: true})
       accessSync(this.#absolute, constants.W_OK)
     } catch (cause) {
-      throw this.#failure(cause)
+      throw this.#failure(cause, 'Give --save a folder that you can write to.')
     }
   }
 
@@ -48,18 +48,13 @@ export class SaveFolder {
       } catch (cause) {
         if (hasCode(cause, 'EEXIST')) continue
         if (hasCode(cause, 'ENOSPC', 'EFBIG', 'EDQUOT')) rmSync(join(this.#absolute, name), {force: true})
-        throw this.#failure(cause)
+        throw this.#failure(cause, 'The server has done its part. Free some space, or choose another folder.')
       }
     }
   }
 
-  #failure(cause: unknown): CliError {
-    return new CliError(
-      'WRITE_FAILED',
-      `Cannot save in ${this.folder}: ${systemReason(cause)}.`,
-      'Give --save a folder that you can write to.',
-      {cause},
-    )
+  #failure(cause: unknown, hint: string): CliError {
+    return new CliError('WRITE_FAILED', `Cannot save in ${this.folder}: ${systemReason(cause)}.`, hint, {cause})
   }
 }
 

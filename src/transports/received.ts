@@ -5,6 +5,8 @@ import {endOfObject} from '../json/scan.js'
 
 export const SERVER_MESSAGE = 'A message from the server'
 
+// Making an error for each line of a chatty server would cost more than reading it.
+const NOT_JSON = new SyntaxError('Not JSON')
 const MESSAGE_START = /\{\s*"(?:jsonrpc|result|id|method)"\s*:/
 const REPLY_START = /^\{\s*"jsonrpc"\s*:\s*"2\.0"\s*,\s*(?:"id"\s*:\s*"?\d+"?\s*,\s*)?"result"\s*:/
 
@@ -12,15 +14,15 @@ const REPLY_START = /^\{\s*"jsonrpc"\s*:\s*"2\.0"\s*,\s*(?:"id"\s*:\s*"?\d+"?\s*
 export function deliverText(text: string, context: TransportContext, deliver: (message: Message) => void): void {
   const whole = text.trim()
   if (whole === '') return
-  const message = tryParse(whole, context)
+  const message = /^[[{]/.test(whole) ? tryParse(whole, context) : NOT_JSON
   if (!(message instanceof SyntaxError)) return deliver(message)
   // Waiting on would end in a timeout that hides the cause, such as a NaN from Python.
   if (REPLY_START.test(whole) && endOfObject(whole) === whole.length) throw brokenReply(message)
 
   // A print with no newline, or a progress bar, ends up on the line of a message.
   for (const part of splitAtObjects(whole)) {
-    const found = part.startsWith('{') ? tryParse(part, context) : undefined
-    if (found === undefined || found instanceof SyntaxError) context.forgive('noise', part)
+    const found = part.startsWith('{') ? tryParse(part, context) : NOT_JSON
+    if (found instanceof SyntaxError) context.forgive('noise', part)
     else deliver(found)
   }
 }

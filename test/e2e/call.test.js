@@ -73,7 +73,13 @@ bothWays('call: arguments', (scenario) => {
 bothWays('call: output', (scenario) => {
   scenario('prints each kind of block', async (box) => {
     const link = {mimeType: 'text/html', name: 'l', size: 7, type: 'resource_link', uri: 'x://l'}
-    const content = [text('a'), text('b\n'), text(''), image, {...image, mimeType: 'audio/wav', type: 'audio'}]
+    const content = [
+      text('a'),
+      text('b\n'),
+      text(''),
+      image,
+      {data: 'AAAA\nAAAA\nAAAA\n', mimeType: 'audio/wav', type: 'audio'},
+    ]
     content.push({resource: {text: 'c', uri: 'x://c'}, type: 'resource'}, blob('x://d', 'application/pdf'), link)
     const lines = [
       'a\nb\n',
@@ -235,7 +241,7 @@ bothWays('call: revisions and transports', (scenario) => {
     assert.equal(json(await call('get_mock_weather', 'location=London', '--structured')).location, 'London')
     ok(await call('show_blocks'), /image\/png[^]*audio\/wav[^]*London[^]*resource_link/)
     assert.match(ok(await call('count_slowly', 'seconds=0.2')).stderr, /Progress: 1\/5 counting/)
-    failed(await box.run(['call', 'fail', '-s', 'demo']), /always fails/)
+    failed(await call('fail'), /always fails/)
     failed(await box.run(['demo', '--port', new URL(urls[0]).port]), /Cannot listen on port/)
   })
 })

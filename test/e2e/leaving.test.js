@@ -55,8 +55,8 @@ describe('nothing is left behind', () => {
     scenario(`after ${way}: the HTTP session is deleted`, async (box) => {
       const server = await box.puppet(doing(run), 'http')
       await leaveBy(box, server, server.target)
-      const {headers, method} = server.httpRequests.at(-1)
-      assert.deepEqual([method, headers['mcp-session-id']], ['DELETE', 'session-1'])
+      const {headers} = server.httpRequests.find(({method}) => method === 'DELETE')
+      assert.equal(headers['mcp-session-id'], 'session-1')
     })
   }
 

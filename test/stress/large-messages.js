@@ -1,4 +1,5 @@
 // Time and peak memory for large results on each transport: node test/stress/large-messages.js [MB]...
+// Build first. ONLY=PATTERN runs the rows whose names match.
 // It fails when output is not whole, or when the peak for 100 MB or more reaches five times the message.
 import {readFileSync, statSync} from 'node:fs'
 import {open} from 'node:fs/promises'
@@ -31,6 +32,11 @@ const withLargeInteger = (bytes) => {
   return {output: grow(output), text: grow(JSON.stringify(result))}
 }
 
+function asImage(bytes) {
+  const image = {data: 'AAAA'.repeat(bytes / 4), mimeType: 'image/png', type: 'image'}
+  return {output: `[image: image/png, ${bytes * 0.75} bytes]\n`, result: {content: [image]}}
+}
+
 const ASCII = 'a line of plain text, as in a log file\n'
 const MIXED = `${ASCII.repeat(20)}é € 😀\n`
 const ROWS_SCHEMA = {properties: {rows: {items: {required: ['id']}, type: 'array'}}, type: 'object'}
@@ -39,6 +45,7 @@ const KINDS = {
   'mostly ascii': {make: asText(MIXED)},
   cjk: {make: asText('日本語のテキスト')},
   'text --json': {flags: ['--json'], make: asJson(asText(MIXED))},
+  image: {make: asImage},
   rows: {make: asRows},
   'rows, schema': {make: asRows, outputSchema: ROWS_SCHEMA},
   'rows, 2^53+1': {make: withLargeInteger, outputSchema: ROWS_SCHEMA},
