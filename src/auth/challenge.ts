@@ -11,13 +11,6 @@ export interface Challenge {
   scope?: string
 }
 
-declare module '../errors.js' {
-  interface ErrorFacts {
-    /** With AUTH_REQUIRED: what a login would have to satisfy. */
-    challenge?: Challenge
-  }
-}
-
 /** Undefined for a response that no OAuth login would change. */
 export function readChallenge({headers, status}: Response): Challenge | undefined {
   if (status !== 401 && status !== 403) return undefined

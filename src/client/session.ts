@@ -2,7 +2,7 @@
 import type {LoginOffer, LoginPolicy} from '../auth/offer.js'
 import type {Server} from '../config/server.js'
 import {CliError, findCliError} from '../errors.js'
-import type {JsonObject} from '../json/values.js'
+import {asObject, type JsonObject} from '../json/values.js'
 import {MAX_QUESTION_ROUNDS} from '../limits.js'
 import type {Context} from '../terminal/context.js'
 import {type Progress, ProgressDisplay} from '../terminal/progress.js'
@@ -12,7 +12,7 @@ import type {Channel, Connection} from './connection.js'
 import {Deadline, type Timeout} from './deadline.js'
 import {requestFailure} from './failures.js'
 import {answerInputRequests} from './input-requests.js'
-import {type Answers, Questions} from './questions.js'
+import {type Answers, PAGES_REQUIRED, Questions} from './questions.js'
 import {showEvent} from './verbose.js'
 
 export {rpcFailure} from './failures.js'
@@ -242,6 +242,8 @@ export class Session implements Member {
       return await client.callTool(params as never, {...sending, toolDefinition})
     } catch (error) {
       if (signal.aborted && mayAsk) this.connection.audience.abandonCall(this)
+      const {code, data} = asObject(error)
+      if (code === PAGES_REQUIRED) throw await this.offTheClock(() => this.questions.offerPages(data, signal))
       const failure =
         stopped?.with({unsent: true}) ?? (signal.reason as CliError | undefined) ?? requestFailure(error, method, link)
       throw await this.#withLog(failure, failure.code === 'SERVER_EXITED' ? 0 : logPosition)

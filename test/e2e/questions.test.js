@@ -5,7 +5,7 @@ import {setTimeout as sleep} from 'node:timers/promises'
 import {bothWays} from '../support/both-ways.js'
 import {needs, until} from '../support/processes.js'
 import {toSource} from '../support/puppet.js'
-import {json, ok} from '../support/sandbox.js'
+import {failed, json, ok} from '../support/sandbox.js'
 
 const ERAS = {legacy: '2025-11-25', modern: '2026-07-28'}
 const properties = {
@@ -162,5 +162,15 @@ bothWays('questions outside a call', (scenario) => {
       ok(await box.run([...words, '--answer', 'n=2']), /"content":\{"n":2\}/)
       assert.equal((await box.run(words)).status, 1)
     }
+  })
+})
+
+bothWays('a legacy server that refuses a call until a page is visited', (scenario) => {
+  scenario('the page is shown, and the call is not sent again', async (box) => {
+    const elicitations = [{elicitationId: '1', message: 'Log in first', mode: 'url', url: 'http://127.0.0.1:1/in'}]
+    const run = new Function(`return (_, peer) => peer.fail(-32042, 'No', ${JSON.stringify({elicitations})})`)()
+    const server = await box.puppet({tools: [{name: 't', run}]})
+    failed(await box.call(server), /asks: Log in first\n {2}http:\/\/127.0.0.1:1\/in\n[^]*visit a page/)
+    assert.equal(server.calls.length, 1)
   })
 })
