@@ -10,7 +10,12 @@ import type {Challenge} from './challenge.js'
 export async function probe(context: Context, target: Target, verbosity: number): Promise<Challenge | undefined> {
   const connection = new Connection({...target, isAnonymous: true})
   const answers = {acceptsDefaults: false, declines: true, mayAsk: false, pairs: []}
-  const session = new Session(connection, context, {answers, timeout: DEFAULT_TIMEOUT, verbosity})
+  const session = new Session(connection, context, {
+    answers,
+    server: connection.target.server,
+    timeout: DEFAULT_TIMEOUT,
+    verbosity,
+  })
   try {
     await session.request('tools/list')
     return undefined

@@ -16,7 +16,7 @@ const HELP_FLAGS = ['--help', '-h']
 // A linked plugin runs as it was built, as an installed one does.
 settings.enableAutoTranspile = false
 
-export function loadConfig(): Promise<Config> {
+function loadConfig(): Promise<Config> {
   return Config.load({devPlugins: false, root: ROOT})
 }
 

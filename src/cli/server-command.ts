@@ -56,6 +56,7 @@ export abstract class ServerCommand extends BaseCommand {
         pairs,
       },
       login: {isAutomatic: flags.login === true, serverWords: this.serverWords({flags: loginFlags, raw}, server)},
+      server,
       timeout: seconds === undefined ? DEFAULT_TIMEOUT : {isHard: true, seconds},
       verbosity: verbosityOf({raw}),
     })

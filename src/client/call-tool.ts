@@ -1,7 +1,6 @@
 // Calls a tool. `call`, `batch` and `shell` all come through here.
 import {type CliError, hasCode, messageOf, toCliError} from '../errors.js'
 import {asObject, type JsonObject} from '../json/values.js'
-import {plainlyFits} from '../schema/plain-fit.js'
 import {oneLine, truncate} from '../terminal/escape.js'
 import type {Progress} from '../terminal/progress.js'
 import type {Session} from './session.js'
@@ -20,6 +19,8 @@ export async function callTool(
   const {isModern} = await session.connect()
   const mustBeTask = !isModern && asObject(tool.definition.execution).taskSupport === 'required'
   const params = {name: tool.name, arguments: values, ...(mustBeTask && {task: {ttl: TASK_TTL_MS}})}
+  // Ajv is loaded while the server works, so that checking the result adds little to the wait.
+  if (tool.outputSchema) setImmediate(() => void import('../schema/validator.js'))
   try {
     const result = await session.request('tools/call', params, {inputSchema: tool.inputSchema, onProgress})
     const task = result.resultType === 'task' ? result : mustBeTask && asObject(result.task)
@@ -38,7 +39,6 @@ export async function findOutputFault({name, outputSchema}: Tool, result: JsonOb
   if (!outputSchema || result.isError === true) return undefined
   if (result.structuredContent === undefined)
     return `${oneLine(name)} has an outputSchema, but gave no structuredContent.`
-  if (plainlyFits(outputSchema, result.structuredContent)) return undefined
 
   const {findMisfits} = await import('../schema/validator.js')
   try {

@@ -4,8 +4,8 @@ import {basename} from 'node:path'
 import {pathToFileURL} from 'node:url'
 
 import type {Server} from '../config/server.js'
-import {CliError, findCliError, hasCode, messageOf} from '../errors.js'
-import type {TransportContext, TransportFactory} from '../index.js'
+import {CliError, hasCode} from '../errors.js'
+import type {TransportContext} from '../index.js'
 import {stringifyJson} from '../json/exact.js'
 import {parseJson} from '../json/parse.js'
 import type {JsonObject} from '../json/values.js'
@@ -15,8 +15,9 @@ import type {TransportExtension} from '../transports/registry.js'
 import {deferred, settlesWithin, sleep} from '../waiting.js'
 import {Audience} from './audience.js'
 import {ConnectionSecrets} from './connection-secrets.js'
+import {createLink} from './create-link.js'
 import type {LenientClient} from './lenient-client.js'
-import {Link} from './link.js'
+import type {Link, Traffic} from './link.js'
 import {ServerLog} from './server-log.js'
 import type {ToolList} from './tools.js'
 
@@ -47,6 +48,8 @@ export class Connection {
   readonly audience = new Audience()
   /** Why it can no longer be used. */
   failure?: CliError
+  /** Whether a handshake has ever succeeded. */
+  hasOpened = false
   readonly log = new ServerLog()
   readonly secrets = new ConnectionSecrets()
   /** The tool list as it was last fetched. Dropped when the server announces a change. */
@@ -161,6 +164,7 @@ export class Connection {
     if (roots.length > 0 && !isModern && (await settlesWithin(this.#rootsAsked.promise, ROOTS_REQUEST_MS)))
       await sleep(ROOTS_APPLIED_MS)
     if (link.failure) throw link.failure
+    this.hasOpened = true
     this.#link = link
     link.onFailure = (cause): void => {
       if (link !== this.#link) return
@@ -191,34 +195,12 @@ export class Connection {
   }
 
   async #start(extension: TransportExtension): Promise<Link> {
-    const {declaration, plugin} = extension
-    const source = plugin
-      ? `the transport ${declaration.name} of the plugin ${plugin}`
-      : `the transport ${declaration.name}`
-    const context = this.#transportContext()
-    let link: Link | undefined
-    try {
-      const create = (await extension.load()).default as TransportFactory
-      const transport = await create(this.target.server.entry, context)
-      if (typeof transport?.send !== 'function') throw new TypeError('it returned no transport')
-      if (this.failure) throw this.failure
-      const onNoise = (text: string): void => context.forgive('noise', text)
-      link = new Link(
-        transport,
-        {onNoise, onTraffic: (traffic) => this.audience.tell({...traffic, type: 'traffic'})},
-        source,
-      )
-      this.#links.add(link)
-      await transport.start()
-      return link
-    } catch (cause) {
-      const message = `Cannot set up ${source}: ${messageOf(cause)}.`
-      throw (
-        link?.explain(cause, 'CONNECTION_FAILED') ??
-        findCliError(cause) ??
-        new CliError('PLUGIN', message, 'Check the server’s entry, or update the plugin.', {cause})
-      )
-    }
+    const tell = (traffic: Traffic): void => this.audience.tell({...traffic, type: 'traffic'})
+    const link = await createLink(extension, this.target.server.entry, this.#transportContext(), tell)
+    if (this.failure) throw this.failure
+    this.#links.add(link)
+    await link.begin()
+    return link
   }
 
   #transportContext(): TransportContext {

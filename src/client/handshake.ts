@@ -1,5 +1,5 @@
 // Agrees on a protocol revision over a started link, without starting the server twice.
-import {type ClientOptions, ProtocolError} from '@modelcontextprotocol/client'
+import {type ClientOptions, isJSONRPCResultResponse, ProtocolError} from '@modelcontextprotocol/client'
 
 import {CliError, findCliError, messageOf} from '../errors.js'
 import type {JsonObject} from '../json/values.js'
@@ -80,6 +80,8 @@ async function connect(link: Link, peer: Peer, options: ClientOptions): Promise<
 
   // The SDK chains its handlers onto those of an earlier attempt.
   link.onmessage = link.onclose = undefined
+  // The SDK builds its schema of a reply on first use. That is done now, while the server works on the first request.
+  setImmediate(isJSONRPCResultResponse, {id: 0, jsonrpc: '2.0', result: {}})
   await client.connect(link, {timeout: FOREVER_MS})
   return client
 }

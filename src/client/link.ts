@@ -55,7 +55,7 @@ export class Link {
     }
     transport.onclose = (): void => {
       if (this.failure) return
-      this.failure = this.explain(this.#lastError ?? new Error('the server closed the connection'), 'CONNECTION_LOST')
+      this.failure = this.#explain(this.#lastError ?? new Error('the server closed the connection'), 'CONNECTION_LOST')
       this.onFailure?.(this.failure)
       this.onclose?.()
     }
@@ -63,6 +63,15 @@ export class Link {
 
   get hasPerRequestStream(): boolean {
     return this.transport.hasPerRequestStream === true
+  }
+
+  /** Starts the transport, ahead of the SDK's `start`. */
+  async begin(): Promise<void> {
+    try {
+      await this.transport.start()
+    } catch (error) {
+      throw this.#explain(error, 'CONNECTION_FAILED')
+    }
   }
 
   /** The SDK closes after a refused handshake, and the server must outlive that. `end` really closes. */
@@ -76,7 +85,7 @@ export class Link {
     await this.transport.close()
   }
 
-  explain(cause: unknown, code: 'CONNECTION_FAILED' | 'CONNECTION_LOST'): CliError {
+  #explain(cause: unknown, code: 'CONNECTION_FAILED' | 'CONNECTION_LOST'): CliError {
     const message = `The connection through ${this.source} failed: ${messageOf(cause) || 'no reason was given'}.`
     return (
       findCliError(cause) ??
@@ -106,7 +115,7 @@ export class Link {
       await sending
     } catch (error) {
       if (isRequest) this.#requests.delete(id)
-      throw this.explain(error, 'CONNECTION_LOST')
+      throw this.#explain(error, 'CONNECTION_LOST')
     } finally {
       this.#notifying.delete(sending)
     }

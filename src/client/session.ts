@@ -15,12 +15,12 @@ import {answerInputRequests} from './input-requests.js'
 import {type Answers, PAGES_REQUIRED, Questions} from './questions.js'
 import {showEvent} from './verbose.js'
 
-export {rpcFailure} from './failures.js'
-
 export interface SessionOptions {
   answers: Answers
   /** Without it, a server's call for a login simply fails the request. */
   login?: LoginPolicy
+  /** As this caller resolved it. A kept connection has the first caller's, whose tool filter may be older. */
+  server: Server
   timeout: Timeout
   /** 1 shows the server's log, 2 the messages too. */
   verbosity: number
@@ -68,12 +68,7 @@ export class Session implements Member {
   }
 
   get server(): Server {
-    return this.connection.target.server
-  }
-
-  /** Answers the requests that a modern server puts inside a result. */
-  answerAll(requests: unknown, signal: AbortSignal): Promise<JsonObject> {
-    return answerInputRequests(this, requests, signal)
+    return this.options.server
   }
 
   ask(params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
@@ -150,7 +145,7 @@ export class Session implements Member {
       if (result.resultType === 'complete') return withoutResultType(result)
       if (result.resultType !== 'input_required') return result
 
-      const inputResponses = await this.answerAll(result.inputRequests, this.context.signal)
+      const inputResponses = await answerInputRequests(this, result.inputRequests, this.context.signal)
       const hasResponses = Object.keys(inputResponses).length > 0
       if (!hasResponses) await abortable(sleep(STATE_ONLY_PAUSE_MS), this.context.signal)
       extra = {

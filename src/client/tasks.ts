@@ -4,7 +4,9 @@ import {asNumber, asObject, asString, type JsonObject} from '../json/values.js'
 import type {Progress} from '../terminal/progress.js'
 import {abortable, settlesWithin} from '../waiting.js'
 import type {Deadline} from './deadline.js'
-import {rpcFailure, type Session, withoutResultType} from './session.js'
+import {rpcFailure} from './failures.js'
+import {answerInputRequests} from './input-requests.js'
+import {type Session, withoutResultType} from './session.js'
 
 interface Waiting {
   isModern: boolean
@@ -63,7 +65,9 @@ async function poll(
       const open = Object.entries(asObject(task.inputRequests)).filter(([key]) => !answered.has(key))
       for (const [key] of open) answered.add(key)
       if (open.length > 0)
-        await send('tasks/update', {inputResponses: await session.answerAll(Object.fromEntries(open), deadline.signal)})
+        await send('tasks/update', {
+          inputResponses: await answerInputRequests(session, Object.fromEntries(open), deadline.signal),
+        })
     } else if (status === 'input_required') {
       // A legacy server asks its questions while this request is open.
       outcome ??= send('tasks/result')

@@ -21,7 +21,7 @@ export interface ToolList {
   tools: Tool[]
 }
 
-export function readTool(definition: JsonObject): Tool {
+function readTool(definition: JsonObject): Tool {
   const {description, inputSchema, name, outputSchema} = definition
   return {
     definition,

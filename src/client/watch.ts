@@ -4,7 +4,8 @@ import {asString, type JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
 import {abortable, deferred, settlesWithin} from '../waiting.js'
 import type {ConnectionEvent} from './audience.js'
-import {rpcFailure, type Session} from './session.js'
+import {rpcFailure} from './failures.js'
+import type {Session} from './session.js'
 
 const UNSUBSCRIBE_MS = 1000
 

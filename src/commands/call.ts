@@ -10,8 +10,10 @@ import {ServerCommand} from '../cli/server-command.js'
 import {callTool, findOutputFault} from '../client/call-tool.js'
 import {findTool, listToolsIfAble} from '../client/tools.js'
 import {usageError} from '../errors.js'
+import {expandHome} from '../files/folders.js'
 import {printResult, toolFailure} from '../renderers/result.js'
 import type {SaveFolder} from '../renderers/save.js'
+import {warmUpAjv} from '../schema/required.js'
 import {Shape} from '../schema/shape.js'
 
 export default class Call extends ServerCommand {
@@ -64,6 +66,7 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
     const given = await readGiven(context, words.slice(1), flags.input)
 
     const session = await this.open(input)
+    setImmediate(warmUpAjv)
     const tool = findTool(session, await listToolsIfAble(session), args.tool)
     const shape = Shape.of(tool.inputSchema)
     const shouldAsk = given.pairs.length === 0 && !given.base && !flags['no-input']
@@ -90,6 +93,6 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
   async #saveFolder(path: string | undefined): Promise<SaveFolder | undefined> {
     if (path === undefined) return undefined
     const {SaveFolder} = await import('../renderers/save.js')
-    return new SaveFolder(path, this.context.cwd)
+    return new SaveFolder(expandHome(path, this.context), this.context.cwd)
   }
 }

@@ -2,7 +2,7 @@
 import {readdirSync, statSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 
-import {expandHome} from '../config/target.js'
+import {expandHome} from '../files/folders.js'
 import type {Context} from '../terminal/context.js'
 import type {Candidate} from './candidate.js'
 

@@ -1,5 +1,6 @@
 // What an entry would run, for a person to approve. Every value is quoted, so none can pass for a line of ours.
 import {stringifyJson} from '../json/exact.js'
+import {unicodeEscape} from '../json/narrow.js'
 import {Secrets} from '../terminal/secrets.js'
 import {inputsOf} from './inputs.js'
 import type {Recipe} from './prepare.js'
@@ -11,7 +12,7 @@ const CREDENTIAL = /^(?:(?:Basic|Bearer|Token) )?[\w+/=.:@%~-]+$/
 
 /** JSON, in printable ASCII. */
 export function quoted(value: unknown): string {
-  return stringifyJson(value).replace(UNSAFE, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+  return stringifyJson(value).replace(UNSAFE, unicodeEscape)
 }
 
 /** Variables are shown as they are written, so that one can see which would be read. */

@@ -1,4 +1,5 @@
 // Turns the chosen entry into a server to start: checked, trusted, and with its variables filled in.
+import {expandHome} from '../files/folders.js'
 import type {ServerEntry} from '../index.js'
 import {isContainer, setOwn} from '../json/values.js'
 import type {Context} from '../terminal/context.js'
@@ -6,7 +7,6 @@ import {type Entry, entryError, readEntry} from './entry.js'
 import type {EnvFile} from './env-file.js'
 import {type Described, isHeaderName, isHeaderValue} from './server.js'
 import type {Listing} from './source.js'
-import {expandHome} from './target.js'
 import {Variables} from './variables.js'
 
 /** All that an entry's file, and the file that it names, say. Trust is given to this, and this is what runs. */

@@ -1,11 +1,11 @@
 // What a `--server` that is no configured name means: demo, a URL, a script or a command line.
 import {statSync} from 'node:fs'
-import {join, resolve} from 'node:path'
+import {resolve} from 'node:path'
 
 import {split} from 'shlex'
 
 import {CliError, messageOf, usageError} from '../errors.js'
-import {homeFolder} from '../files/folders.js'
+import {expandHome} from '../files/folders.js'
 import {isFile} from '../files/read.js'
 import type {ServerEntry} from '../index.js'
 import {EXECUTABLE} from '../package.js'
@@ -62,8 +62,4 @@ export function checkRoots(roots: string[]): void {
   const missing = roots.find((root) => !statSync(root, {throwIfNoEntry: false})?.isDirectory())
   if (missing)
     throw new CliError('BAD_INPUT', `The root ${missing} is not a folder.`, 'Give --root a folder that exists.')
-}
-
-export function expandHome(word: string, {env}: Place): string {
-  return word === '~' || word.startsWith('~/') ? join(homeFolder(env), word.slice(1)) : word
 }

@@ -9,7 +9,7 @@ import type {Context} from '../terminal/context.js'
 import type {Syntax} from './dialect.js'
 import {entryError} from './entry.js'
 import type {Listing} from './source.js'
-import {expandHome} from './target.js'
+import {expandHome} from '../files/folders.js'
 
 // A default may hold one more pair of braces, as in ${A:-${B}}.
 const PLACEHOLDER = /\$\{((?:[^{}]|\{[^{}]*\})*)\}|\$([A-Za-z_]\w*)/g

@@ -8,6 +8,11 @@ export function homeFolder(env: Environment): string {
   return env.HOME || env.USERPROFILE || homedir()
 }
 
+/** No shell expands the `~` in `key@=~/file`, in a config file or in a line of `mcpcli shell`. */
+export function expandHome(word: string, {env}: {env: Environment}): string {
+  return word === '~' || word.startsWith('~/') ? join(homeFolder(env), word.slice(1)) : word
+}
+
 export function configHome(env: Environment): string {
   return env.XDG_CONFIG_HOME || join(homeFolder(env), '.config')
 }

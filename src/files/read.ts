@@ -7,9 +7,10 @@ import {CliError, findCliError, systemReason} from '../errors.js'
 import {MAX_MESSAGE_BYTES, tooLarge} from '../limits.js'
 import type {Context} from '../terminal/context.js'
 import {abortable} from '../waiting.js'
+import {expandHome} from './folders.js'
 
 /** UTF-8, or UTF-16 with a byte order mark. Undefined for anything else. */
-export function decodeText(bytes: Uint8Array): string | undefined {
+function decodeText(bytes: Uint8Array): string | undefined {
   try {
     const text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', {fatal: true}).decode(bytes)
     return text.includes('\0') ? undefined : text
@@ -33,7 +34,7 @@ export function inputName(path: string): string {
 /** The bytes of a file, or of stdin for `-`. */
 export async function* readChunks(context: Context, path: string): AsyncGenerator<Buffer> {
   try {
-    const chunks = context.caller.open(path)[Symbol.asyncIterator]()
+    const chunks = context.caller.open(expandHome(path, context))[Symbol.asyncIterator]()
     for (let next; !(next = await abortable(chunks.next(), context.signal)).done;) yield next.value
   } catch (cause) {
     throw unreadable(path, cause)
@@ -62,7 +63,7 @@ export function readTextSync(absolutePath: string): string {
   }
 }
 
-export function notText(path: string): CliError {
+function notText(path: string): CliError {
   const hint = 'Save it as UTF-8. Binary data must be encoded first, with base64 for example.'
   return new CliError('BAD_INPUT', `${inputName(path)} is not UTF-8 text.`, hint)
 }

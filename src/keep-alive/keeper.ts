@@ -15,6 +15,7 @@ import type {Fingerprint} from './fingerprint.js'
 import {Pool} from './pool.js'
 import {askAll} from './queries.js'
 import {RemoteCaller} from './remote-caller.js'
+import {startWatchdog} from './watchdog.js'
 import {type FromCaller, type Query, type Run, type ToCaller, Wire} from './wire.js'
 
 /** Finds the command in these words. What it returns runs that command, to its exit status. */
@@ -54,6 +55,7 @@ export class Keeper {
   /** Resolves when nothing is kept any more, or at once when another process has the socket. */
   async serve(signal: AbortSignal): Promise<void> {
     if (!(await this.#listen())) return
+    startWatchdog()
     const timer = setTimeout(() => {
       this.#hasServed = true
       this.#endIfIdle()

@@ -1,5 +1,5 @@
 // The servers that are being kept.
-import {type Channel, Connection, type Target} from '../client/connection.js'
+import {Connection, type Target} from '../client/connection.js'
 import {type Connections, freshConnections, type Lease} from '../client/connections.js'
 import {FOREVER_MS} from '../limits.js'
 import type {Context} from '../terminal/context.js'
@@ -27,22 +27,8 @@ export interface PoolOptions {
   traits: Fingerprint
 }
 
-class KeptConnection extends Connection {
-  hasOpened = false
-
-  override channel(): Promise<Channel> {
-    const channel = super.channel()
-    if (!this.hasOpened)
-      channel.then(
-        () => (this.hasOpened = true),
-        () => {},
-      )
-    return channel
-  }
-}
-
 interface Kept {
-  connection: KeptConnection
+  connection: Connection
   fingerprint: Fingerprint
   idleUntil: number
   key: string
@@ -75,8 +61,6 @@ export class Pool implements Connections {
     kept.row.active++
     kept.row.commands++
     clearTimeout(kept.timer)
-    // What a config says of tools and timeouts may have changed, and needs no new server.
-    kept.connection.target.server = target.server
 
     if (cause && found.connection.hasOpened)
       context.stderr.warn(`The kept server is started again, and its state is gone. ${cause.message}`)
@@ -116,7 +100,7 @@ export class Pool implements Connections {
       commands: 0,
       active: 0,
     }
-    const kept = {connection: new KeptConnection(target), fingerprint, idleUntil: 0, key, row}
+    const kept = {connection: new Connection(target), fingerprint, idleUntil: 0, key, row}
     this.#kept.set(key, kept)
     return kept
   }

@@ -39,7 +39,12 @@ function lacking(object: JsonObject, names: string[]): string[] {
   return validate(object) ? [] : validate.errors!.map(({params}: ErrorObject) => params.missingProperty as string)
 }
 
-export function compile(skeleton: JsonObject): ValidateFunction {
+/** Ajv's first compilation is its slowest, so it is done while a server starts. */
+export function warmUpAjv(): void {
+  lacking({}, ['name'])
+}
+
+function compile(skeleton: JsonObject): ValidateFunction {
   const text = JSON.stringify(skeleton)
   if (!compiled.has(text)) {
     if (compiled.size >= MOST_COMPILED) compiled.clear()

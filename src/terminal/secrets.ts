@@ -1,7 +1,7 @@
 // Knows the credentials in play, so that no notice or error shows one.
 import type {ServerEntry} from '../index.js'
 
-export const MASK = '***'
+const MASK = '***'
 
 const SECRET_NAME =
   /token|secret|passw|passphrase|credential|auth(?!or)|authoriz|cookie|signature|key\b|(?:^|[_-])(?:pat|pass|dsn)$/i

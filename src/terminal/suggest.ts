@@ -10,7 +10,7 @@ export function foldName(name: string): string {
   return name.toLowerCase().replace(/[_-]/g, '')
 }
 
-export function nearNames(wrong: string, known: string[]): string[] {
+function nearNames(wrong: string, known: string[]): string[] {
   const folded = foldName(wrong)
   const tolerance = Math.max(2, Math.floor(folded.length / 3))
   const score = (name: string): number =>

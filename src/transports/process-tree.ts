@@ -23,6 +23,13 @@ process.on('exit', () => {
   for (const tree of living) tree.signal('SIGKILL')
 })
 
+let follower: ((leaders: number[]) => void) | undefined
+
+/** Tells the listener which servers are running, each time that changes. */
+export function followTrees(listener: (leaders: number[]) => void): void {
+  follower = listener
+}
+
 export class ProcessTree {
   readonly #exited: Promise<unknown>
   /** The server's own process group, and those that its descendants opened. */
@@ -34,6 +41,7 @@ export class ProcessTree {
     this.#groups = new Set([this.#leader])
     this.#exited = new Promise((resolve) => child.once('exit', resolve))
     living.add(this)
+    this.#announce()
   }
 
   /** Asks, waits, then TERM, then KILL. Resolves to whether the server left when it was asked. */
@@ -50,12 +58,17 @@ export class ProcessTree {
       if (!(await this.#emptiesBy(Date.now() + AFTER_TERM_MS))) this.signal('SIGKILL')
     }
     living.delete(this)
+    this.#announce()
     return leftInTime
   }
 
   signal(name: NodeJS.Signals): void {
     if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(this.#leader), '/t', '/f'])
     else if (this.#isAlive()) for (const group of this.#groups) trySignal(-group, name)
+  }
+
+  #announce(): void {
+    follower?.([...living].map((tree) => tree.#leader))
   }
 
   async #emptiesBy(deadline: number): Promise<boolean> {

@@ -124,6 +124,7 @@ describe('keep-alive', () => {
     assert.deepEqual([status, JSON.parse(stdout).error.mayHaveRun], [1, true])
     assert.equal(json(await box.call(server)).count, 1)
     assert.equal(server.calls.length, 2)
+    await until(() => !isRunning(server.pids[0]), 'the old server, which ignores the end of its input, to end')
   })
 
   scenario('one caller’s Ctrl-C or stalled pipe does not disturb another', async (box) => {
