@@ -5,9 +5,13 @@ import {narrowJson} from './narrow.js'
 const LINE_FEED = 10
 // Room for what frames a message: "data: " and a line end.
 const MOST_BYTES = MAX_MESSAGE_BYTES + 8
+const SMALL_BYTES = 256 * 1024
 
 /** Gathers the chunks of one message. Its memory is returned as soon as the text is taken, not at the next GC. */
 export class ByteCollector {
+  /** The first chunks. Reserving the store costs system calls, which most messages never need. */
+  #small: Uint8Array[] = []
+  #size = 0
   #store?: ArrayBuffer
   readonly #what: string
 
@@ -17,14 +21,18 @@ export class ByteCollector {
 
   add(chunk: Uint8Array): void {
     if (chunk.length === 0) return
-    const store = (this.#store ??= new ArrayBuffer(0, {maxByteLength: MOST_BYTES}))
-    const start = store.byteLength
-    if (start + chunk.length > MOST_BYTES) {
-      store.resize(0)
+    this.#size += chunk.length
+    this.#small.push(chunk)
+    if (this.#size > MOST_BYTES) {
+      this.#clear()
       throw tooLarge(this.#what)
     }
-    store.resize(start + chunk.length)
-    new Uint8Array(store, start, chunk.length).set(chunk)
+    if (this.#size <= SMALL_BYTES) return
+
+    const store = (this.#store ??= new ArrayBuffer(0, {maxByteLength: MOST_BYTES}))
+    const start = store.byteLength
+    store.resize(this.#size)
+    new Uint8Array(store, start, this.#size - start).set(joined(this.#small.splice(0)))
   }
 
   /** The text gathered so far, and `last`. */
@@ -40,14 +48,24 @@ export class ByteCollector {
     })
   }
 
-  #decode(last: Uint8Array = new Uint8Array(), decode: (bytes: Buffer) => string): string {
-    const store = this.#store
-    if (!store?.byteLength) return decode(Buffer.from(last.buffer, last.byteOffset, last.length))
-    this.add(last)
-    const text = decode(Buffer.from(store, 0, store.byteLength))
-    store.resize(0)
+  #clear(): void {
+    this.#size = 0
+    this.#small = []
+    this.#store?.resize(0)
+  }
+
+  #decode(last: Uint8Array | undefined, decode: (bytes: Buffer) => string): string {
+    if (last) this.add(last)
+    const text = decode(this.#size > SMALL_BYTES ? Buffer.from(this.#store!, 0, this.#size) : joined(this.#small))
+    this.#clear()
     return text
   }
+}
+
+/** Copies nothing when there is one chunk. */
+function joined(chunks: Uint8Array[]): Buffer {
+  const [only] = chunks
+  return only && chunks.length === 1 ? Buffer.from(only.buffer, only.byteOffset, only.length) : Buffer.concat(chunks)
 }
 
 export class LineSplitter {

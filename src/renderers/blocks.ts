@@ -55,7 +55,7 @@ export function describeBlock(block: Block): string {
   return oneLine(known ? `[${block.type}: ${known}]` : `[${block.type}]`)
 }
 
-/** `byteLength` decodes nothing, but would count the line breaks that some encoders add. */
+/** `byteLength` decodes nothing, but would count line breaks and all else that decoding skips. */
 function decodedSize(base64: string): number {
-  return /\s/.test(base64) ? Buffer.from(base64, 'base64').length : Buffer.byteLength(base64, 'base64')
+  return /[^\w+/=-]/.test(base64) ? Buffer.from(base64, 'base64').length : Buffer.byteLength(base64, 'base64')
 }
