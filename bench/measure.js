@@ -17,10 +17,10 @@ export function runNode({env, home}, args, extraEnv) {
   })
 }
 
-/** A contestant has `steps` (Node's arguments for each timed command), `isRight(stdout, run)` and perhaps `after`. */
-function runOnce(workspace, {after, isRight, steps}, extraEnv) {
+/** A contestant has `steps` (Node's arguments for each timed command), `isRight(stdout, run)` and perhaps `env` and `after`. */
+function runOnce(workspace, {after, env, isRight, steps}, extraEnv) {
   const startedAt = performance.now()
-  const run = steps.map((args) => runNode(workspace, args, extraEnv)).at(-1)
+  const run = steps.map((args) => runNode(workspace, args, {...env, ...extraEnv})).at(-1)
   const ms = performance.now() - startedAt
   if (after) runNode(workspace, after)
   const fault = isRight(run.stdout.toString(), run)

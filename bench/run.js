@@ -1,11 +1,15 @@
 // npm run bench [-- PART...]: times the installed package beside its peers. docs/performance.md has the method.
+import assert from 'node:assert/strict'
+import {statSync} from 'node:fs'
 import {cpus} from 'node:os'
-import {join} from 'node:path'
+import {dirname, join} from 'node:path'
 
 import {race, runNode} from './measure.js'
 import {createWorkspace, installClients, ROOT, SERVER} from './setup.js'
 
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 21)
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 11)
+// Races among mcpcli's own commands are short, and their differences small.
+const MANY_ROUNDS = ROUNDS * 3
 const LARGE_BYTES = 8_000_000
 
 const clients = installClients()
@@ -32,6 +36,11 @@ const mcpcCall = ({pairs, tool}) => mcpc('@s', 'tools-call', tool, ...pairs.map(
 const mcporterCall = (file, server, {isRight, pairs, tool}) => ({
   isRight,
   steps: [mcporter('--config', file, 'call', `${server}.${tool}`, ...pairs)],
+})
+
+const command = (pattern, ...args) => ({
+  isRight: (stdout, {stderr}) => pattern.test(stdout + stderr),
+  steps: [mcpcli(...args)],
 })
 
 function coldPeers(server, call) {
@@ -138,7 +147,7 @@ const PARTS = {
       isRight: (stdout) => rates.push(Number(stdout)) && Number(stdout) > 0,
       steps: [[join(ROOT, 'bench', 'sdk-loop.js'), SERVER, '10000']],
     }
-    const small = show('10,000 calls', {mcpcli: batchOf(10_000), 'SDK loop': loop}, Math.min(ROUNDS, 9))
+    const small = show('10,000 calls', {mcpcli: batchOf(10_000), 'SDK loop': loop}, Math.min(ROUNDS, 5))
     const [ourRate, loopRate] = [Math.round(1e7 / small.mcpcli.ms), rates.sort((a, b) => a - b)[rates.length >> 1]]
     judge(`${ourRate} calls a second with start-up, to the loop’s ${loopRate} without`, ourRate / loopRate, {
       atLeast: 0.7,
@@ -148,10 +157,6 @@ const PARTS = {
   },
 
   others() {
-    const command = (pattern, ...args) => ({
-      isRight: (stdout, {stderr}) => pattern.test(stdout + stderr),
-      steps: [mcpcli(...args)],
-    })
     const others = {
       'mcpcli list, 1,000 tools': command(/search_999/, 'list', '-c', config, '-s', 'large'),
       'mcpcli describe, 1,000 tools': command(/collection 999/, 'describe', 'search_999', '-c', config, '-s', 'large'),
@@ -159,9 +164,70 @@ const PARTS = {
       'mcpcli --version': command(/^mcpcli\//, '--version'),
       'mcpcli, a usage error': command(/not a pair/, 'call', 'add', 'oops'),
     }
-    const results = show('Other commands', {'mcpcli call': ours('stdio', ADD), ...others})
+    const results = show('Other commands', {'mcpcli call': ours('stdio', ADD), ...others}, MANY_ROUNDS)
     for (const name of Object.keys(others))
       judge(`${name} to a cold call`, results[name].ms / results['mcpcli call'].ms, {atMost: 1.25})
+  },
+
+  tab() {
+    const press = (pattern, ...typed) =>
+      command(pattern, 'tabcomplete', 'zsh', String(typed.length + 5), 'call', '-c', config, '-s', 'large', ...typed)
+    const presses = {
+      'mcpcli, a tool of 1,000': press(/search_999/, ''),
+      'mcpcli, its arguments': press(/query=/, 'search_999', ''),
+    }
+    runNode(workspace, mcpcli('list', '-c', config, '-s', 'large'))
+    const results = show('Tab, from the cache', {'bare node': bareNode, ...presses}, MANY_ROUNDS)
+    for (const name of Object.keys(presses))
+      judge(`${name} to bare node`, results[name].ms / results['bare node'].ms, {atMost: 2.5})
+  },
+
+  plugins() {
+    const env = {MCPCLI_DATA_DIR: join(workspace.home, 'plugins')}
+    for (const name of ['a', 'b', 'c', 'd', 'e']) {
+      const declared = {
+        apiVersion: 1,
+        renderers: [{block: 'image', module: 'main.js', name}],
+        transports: [{module: 'main.js', name, schemes: [name]}],
+      }
+      workspace.write(`${name}/main.js`, 'export default () => {}')
+      const file = workspace.write(`${name}/package.json`, {
+        mcpcli: declared,
+        name,
+        oclif: {},
+        type: 'module',
+        version: '1.0.0',
+      })
+      assert.equal(runNode(workspace, mcpcli('plugins', 'link', dirname(file), '--no-install'), env).status, 0)
+    }
+    const results = show(
+      'Plugins that a call does not need',
+      {'mcpcli, none': ours('stdio', ADD), 'mcpcli, five': {...ours('stdio', ADD), env}},
+      MANY_ROUNDS,
+    )
+    judge('five to none', results['mcpcli, five'].ms / results['mcpcli, none'].ms, {atMost: 1.1})
+  },
+
+  editors() {
+    const history = Array.from({length: 100}, (_, index) => ({
+      display: `Prompt ${index} `.repeat(8),
+      pastedContents: {},
+    }))
+    const projects = Object.fromEntries(Array.from({length: 420}, (_, index) => [`/projects/${index}`, {history}]))
+    const file = workspace.write('claude/.claude.json', {
+      mcpServers: {large: {args: [SERVER, '1000'], command: process.execPath}},
+      projects,
+    })
+    const found = (...parts) => ({...command(...parts), env: {CLAUDE_CONFIG_DIR: dirname(file)}})
+    const others = {
+      'mcpcli list': found(/search_999/, 'list', '-s', 'large'),
+      'mcpcli describe': found(/collection 999/, 'describe', 'search_999', '-s', 'large'),
+      'mcpcli servers': found(/claude-code/, 'servers'),
+    }
+    const title = `1,000 tools, named in a .claude.json of ${(statSync(file).size / 1e6).toFixed(1)} MB`
+    const results = show(title, {'mcpcli call': found(/sum=15/, 'call', 'add', ...ADD.pairs, '-s', 'large'), ...others})
+    for (const name of Object.keys(others))
+      judge(`${name} to call`, results[name].ms / results['mcpcli call'].ms, {atMost: 1.25})
   },
 }
 

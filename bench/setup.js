@@ -38,6 +38,7 @@ export async function createWorkspace() {
   const http = spawn(process.execPath, [SERVER, '2', 'http'], {env, stdio: ['ignore', 'pipe', 'inherit']})
   const url = `http://127.0.0.1:${Number(await once(http.stdout, 'data'))}/mcp`
   const write = (name, content) => {
+    mkdirSync(dirname(join(home, name)), {recursive: true})
     writeFileSync(join(home, name), typeof content === 'string' ? content : JSON.stringify(content))
     return join(home, name)
   }

@@ -14,7 +14,7 @@ const PAGES = [
 const read = (path) => readFileSync(join(ROOT, path), 'utf8')
 const blocks = (text, language) =>
   [...text.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\`$`, 'gm'))].map(([, body]) => body)
-const usesDemo = (line) => /\bmcpcli .*(?:-s|--server) demo\b/.test(line)
+const usesDemo = (line) => /\bmcpcli .*(?:-s|--server) demo\b/.test(line) && !line.includes('<Tab>')
 
 /** Runs a line in bash, with mcpcli on the PATH. */
 function bashIn(test, box, lines) {

@@ -51,7 +51,11 @@ const CHECKS = {
     for (const [n, {status, stdout}] of outcomes.entries()) {
       const {content, error} = JSON.parse(stdout)
       if (status === 0) assert.equal(content[0].text, `answer ${n}`)
-      else assert.ok(['CONNECTION_LOST', 'SERVER_EXITED'].includes(error.code) && (error.mayHaveRun || !received.has(n)), stdout)
+      else
+        assert.ok(
+          ['CONNECTION_LOST', 'SERVER_EXITED'].includes(error.code) && (error.mayHaveRun || !received.has(n)),
+          stdout,
+        )
     }
     assert.ok(kills.keeper > 0 && kills.server > 0, 'nothing was killed')
   },
@@ -62,7 +66,9 @@ const CHECKS = {
   'memory does not grow'() {
     const third = Math.floor(memory.length / 3)
     const [middle, last] = [median(memory.slice(third, 2 * third)), median(memory.slice(2 * third))]
-    console.log(`  ${middle.toFixed(0)} MB in the middle third of the long-lived process, ${last.toFixed(0)} MB in the last`)
+    console.log(
+      `  ${middle.toFixed(0)} MB in the middle third of the long-lived process, ${last.toFixed(0)} MB in the last`,
+    )
     assert.ok(last < middle * 1.15)
   },
   async 'nothing is left running'() {
@@ -74,7 +80,9 @@ const CHECKS = {
 try {
   await Promise.all([killer(), ...Array.from({length: CALLERS}, caller)])
   const cutOff = outcomes.filter(({status}) => status !== 0).length
-  console.log(`${CALLS} calls, ${cutOff} cut off by ${kills.server} kills of a server and ${kills.keeper} of the keep-alive process`)
+  console.log(
+    `${CALLS} calls, ${cutOff} cut off by ${kills.server} kills of a server and ${kills.keeper} of the keep-alive process`,
+  )
   let failed = 0
   for (const [name, check] of Object.entries(CHECKS)) {
     try {

@@ -2,12 +2,13 @@
 import assert from 'node:assert/strict'
 import {spawn} from 'node:child_process'
 import {once} from 'node:events'
-import {mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync} from 'node:fs'
+import {mkdirSync, mkdtempSync, readdirSync, realpathSync, writeFileSync} from 'node:fs'
+import {rm} from 'node:fs/promises'
 import {tmpdir} from 'node:os'
 import {dirname, join} from 'node:path'
 import {fileURLToPath} from 'node:url'
 
-import {isRunning} from './processes.js'
+import {isRunning, until} from './processes.js'
 import {PUPPET, Puppet, toSource} from './puppet.js'
 import {Terminal} from './terminal.js'
 
@@ -103,7 +104,13 @@ export class Sandbox {
     if (readdirSync(this.tmp).some((name) => name.startsWith('mcpcli-'))) await this.run(['sessions', 'stop', '--all'])
     for (const child of this.#children) child.kill('SIGKILL')
     for (const pid of this.#puppets.flatMap(({pids}) => pids)) if (isRunning(pid)) process.kill(pid, 'SIGKILL')
-    rmSync(this.root, {force: true, maxRetries: 5, recursive: true})
+    // A background process may still be writing its code cache there.
+    const remove = () =>
+      rm(this.root, {force: true, recursive: true}).then(
+        () => true,
+        () => false,
+      )
+    await until(remove, `${this.root} to be removed`)
   }
 }
 
