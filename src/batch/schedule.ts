@@ -12,7 +12,8 @@ export interface Schedule {
 }
 
 // How far the fast calls may get ahead of a slow one, or of a slow reader.
-const WAITING_PER_WORKER = 16
+const WAITING_PER_WORKER = 32
+const GATHER_MS = 5
 
 /** Whatever stops it, the calls that are under way are awaited and written first. */
 export async function runInOrder(
@@ -23,6 +24,7 @@ export async function runInOrder(
   const stop = new AbortController()
   let running = 0
   let isWriting = false
+  let timer: NodeJS.Timeout | undefined
   let writeFault: Error | undefined
   let changed: Deferred<void> | undefined
 
@@ -31,9 +33,10 @@ export async function runInOrder(
   }
 
   const flush = async (): Promise<void> => {
+    clearTimeout(timer)
+    timer = undefined
+    if (isWriting) return
     isWriting = true
-    // The next call goes out first, so that the server works while this is written.
-    await new Promise(setImmediate)
     while (slots[0]?.outcome) {
       const unfinished = slots.findIndex(({outcome}) => !outcome)
       const ready = slots.slice(0, unfinished === -1 ? undefined : unfinished).map(({outcome}) => outcome!)
@@ -44,6 +47,12 @@ export async function runInOrder(
     isWriting = false
   }
 
+  // While calls follow each other closely, a write for each would take a fifth of the time. Once none runs, nothing waits.
+  const flushSoon = (): void => {
+    if (running === 0 || slots.length * 2 >= concurrency * WAITING_PER_WORKER) void flush()
+    else timer ??= setTimeout(() => void flush(), GATHER_MS)
+  }
+
   const start = async (line: Line): Promise<void> => {
     const slot: (typeof slots)[number] = {}
     slots.push(slot)
@@ -52,7 +61,8 @@ export async function runInOrder(
     running--
     if (failFast && !slot.outcome.ok) stop.abort()
     changed?.resolve()
-    if (!isWriting) await flush()
+    // After the next call has gone out, so that the server works meanwhile.
+    setImmediate(flushSoon)
   }
 
   try {

@@ -4,7 +4,7 @@ import type {JsonObject} from '../json/values.js'
 import type {Traffic} from './link.js'
 
 export type ConnectionEvent =
-  | ({type: 'traffic'} & Traffic)
+  | Traffic
   | {cause: CliError; type: 'closed'}
   | {detail: string; kind: 'lingered' | 'noise'; type: 'forgiven'}
   | {line: string; type: 'log'}

@@ -195,7 +195,7 @@ export class Connection {
   }
 
   async #start(extension: TransportExtension): Promise<Link> {
-    const tell = (traffic: Traffic): void => this.audience.tell({...traffic, type: 'traffic'})
+    const tell = (traffic: Traffic): void => this.audience.tell(traffic)
     const link = await createLink(extension, this.target.server.entry, this.#transportContext(), tell)
     if (this.failure) throw this.failure
     this.#links.add(link)

@@ -16,6 +16,7 @@ export interface Traffic {
   method?: string
   /** The session that the message belongs to, where that is known. */
   owner?: number
+  type: 'traffic'
 }
 
 export interface LinkEvents {
@@ -107,7 +108,7 @@ export class Link {
       this.questionOwners.delete(id)
       this.#echoedAnswers?.add(id)
     }
-    this.events.onTraffic({direction: 'sent', message, method, owner: owner as number | undefined})
+    this.events.onTraffic({type: 'traffic', direction: 'sent', message, method, owner: owner as number | undefined})
 
     const sending = (async (): Promise<void> => this.transport.send(message, options))()
     if (!isRequest) this.#notifying.add(sending)
@@ -153,7 +154,7 @@ export class Link {
     if (isResponse) this.#requests.delete(id)
     else if (id !== undefined && request?.owner !== undefined) this.questionOwners.set(id, request.owner)
     const method = isResponse ? request?.method : (message.method as string)
-    this.events.onTraffic({direction: 'received', message: raw, method, owner: request?.owner})
+    this.events.onTraffic({type: 'traffic', direction: 'received', message: raw, method, owner: request?.owner})
 
     // With only one request open, an error that names none can only be its answer.
     if (message.error && message.id === undefined && this.#requests.size === 1) {

@@ -6,7 +6,7 @@ import type {JsonObject} from '../json/values.js'
 import {objectsIn} from './objects.js'
 import type {Shape} from './shape.js'
 
-// Validators by their skeleton's text: a batch meets the same few again and again.
+// Validators by the names that they require: a batch meets the same few again and again.
 const compiled = new Map<string, ValidateFunction>()
 const MOST_COMPILED = 500
 let ajv: AjvCore.default | undefined
@@ -35,7 +35,7 @@ function choicesOf(shape: Shape): string[][][] {
 
 function lacking(object: JsonObject, names: string[]): string[] {
   if (names.length === 0) return []
-  const validate = compile({required: names})
+  const validate = compile(names)
   return validate(object) ? [] : validate.errors!.map(({params}: ErrorObject) => params.missingProperty as string)
 }
 
@@ -44,14 +44,14 @@ export function warmUpAjv(): void {
   lacking({}, ['name'])
 }
 
-function compile(skeleton: JsonObject): ValidateFunction {
-  const text = JSON.stringify(skeleton)
-  if (!compiled.has(text)) {
+function compile(names: string[]): ValidateFunction {
+  const key = JSON.stringify(names)
+  if (!compiled.has(key)) {
     if (compiled.size >= MOST_COMPILED) compiled.clear()
     if (compiled.size === 0) ajv = newAjv()
-    compiled.set(text, ajv!.compile(skeleton))
+    compiled.set(key, ajv!.compile({required: names}))
   }
-  return compiled.get(text)!
+  return compiled.get(key)!
 }
 
 function newAjv(): AjvCore.default {

@@ -12,11 +12,15 @@ import {lenientRegExp} from './patterns.js'
 import {withinTimeLimit} from './time-limit.js'
 
 type AjvClass = new (options: Options) => Ajv
+type Validator = (value: unknown) => ErrorObject[]
+
+// Without these keywords, a check takes at most the size of the schema times that of the value.
+const MAY_RUN_AWAY = /"(?:pattern|patternProperties|format|uniqueItems|\$\w*[rR]ef)":/
 
 const strictAjvs = new Map<AjvClass, Ajv>()
 const validators = {
-  all: new WeakMap<JsonObject, ValidateFunction>(),
-  first: new WeakMap<JsonObject, ValidateFunction>(),
+  all: new WeakMap<JsonObject, Validator>(),
+  first: new WeakMap<JsonObject, Validator>(),
 }
 
 // A pattern that JavaScript cannot read is left to the server.
@@ -50,10 +54,16 @@ export function compileSchema(schema: JsonObject, isStrict = false, allErrors = 
  */
 export function findMisfits(schema: JsonObject, value: unknown, extent: 'all' | 'first' = 'all'): string[] {
   const known = validators[extent]
-  const plain = rounded(value)
-  const validate = known.get(schema) ?? withinTimeLimit(() => compileSchema(schema, false, extent === 'all'))
+  const validate = known.get(schema) ?? limitedValidator(schema, extent === 'all')
   known.set(schema, validate)
-  return withinTimeLimit(() => validate(plain)) ? [] : [...new Set(validate.errors!.map(describe))]
+  return [...new Set(validate(rounded(value)).map(describe))]
+}
+
+/** The time limit costs a thread for each check, so only a schema that could run away has it. */
+function limitedValidator(schema: JsonObject, allErrors: boolean): Validator {
+  const limit = MAY_RUN_AWAY.test(JSON.stringify(schema)) ? withinTimeLimit : <T>(work: () => T): T => work()
+  const validate = limit(() => compileSchema(schema, false, allErrors))
+  return (value) => (limit(() => validate(value)) ? [] : validate.errors!)
 }
 
 /** Shares one Ajv for each draft, because its meta-schema takes far longer to compile than a tool's schema. */
