@@ -29,6 +29,7 @@ For each it writes {"line", "id"?, "ok", "result" | "error"}, in input order and
     ...validateFlag,
     concurrency: Flags.integer({default: 1, helpValue: 'N', min: 1, summary: 'How many calls to run side by side.'}),
     'fail-fast': Flags.boolean({summary: 'Send no more lines after one has failed.'}),
+    json: Flags.boolean({summary: 'Print as JSON an error that stops the whole batch. Its lines always are.'}),
     tool: Flags.string({helpValue: 'NAME', summary: 'Call this tool, with each line as its arguments.'}),
   }
 

@@ -32,6 +32,12 @@ export async function resolveServer(context: Context, choice: Choice): Promise<D
   const found = mayBeName(target, direct) ? await findByName(context, target, search) : undefined
   if (found) return use(found, target)
   const entry = direct ?? commandLineEntry(target, context)
+  if (!direct && /^[\w.-]+(?::\d+(?:\/\S*)?|\.[a-z]{2,}\/(?:\S*\/)?(?:mcp|sse))$/i.test(target))
+    throw new CliError(
+      'UNKNOWN_SERVER',
+      'The server looks like a URL with no scheme.',
+      'Put http:// or https:// before it.',
+    )
   const isOneWord = !direct && entry.command === target && !/[/\\]/.test(target)
   if (isOneWord && !(await import('../files/programs.js')).findProgram(target, context.env))
     throw unknownServer(`No server is named "${target}", and it is no file or program either.`, target, await search())

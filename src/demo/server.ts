@@ -50,7 +50,7 @@ function addTools(server: McpServer): void {
       description: 'Make up the weather for a place.',
       inputSchema: {
         location: z.string().describe('A city'),
-        unit: z.enum(['celsius', 'fahrenheit']).default('celsius'),
+        unit: z.enum(['celsius', 'fahrenheit']).default('celsius').describe('Of the temperature'),
       },
       outputSchema: {conditions: z.string(), location: z.string(), temperature: z.number(), unit: z.string()},
     },
@@ -75,7 +75,7 @@ function addTools(server: McpServer): void {
   }))
 
   const pace = {
-    steps: z.number().int().min(1).max(1000).default(5),
+    steps: z.number().int().min(1).max(1000).default(5).describe('How far to count'),
     seconds: z.number().min(0).default(1).describe('How long to take in all'),
   }
   server.registerTool(
@@ -95,7 +95,7 @@ function addTools(server: McpServer): void {
     },
   )
 
-  const reason = {message: z.string().default('This tool always fails.')}
+  const reason = {message: z.string().default('This tool always fails.').describe('What to fail with')}
   server.registerTool('fail', {annotations, description: 'Fail with a message.', inputSchema: reason}, ({message}) => ({
     ...text(message),
     isError: true,

@@ -10,7 +10,7 @@ import type {Sink} from './output.js'
 const STDIN_PATHS = new Set(['-', '/dev/stdin'])
 
 export function processCaller(): Caller {
-  const cwd = process.cwd()
+  const cwd = workingFolder()
   return {
     cwd,
     env: process.env,
@@ -20,6 +20,15 @@ export function processCaller(): Caller {
     stdin: () => process.stdin,
     stdinIsTerminal: () => isatty(0),
     stdout: sinkOf(1, () => process.stdout),
+  }
+}
+
+/** A deleted folder keeps its name, so that only what needs it fails, and says so. */
+function workingFolder(): string {
+  try {
+    return process.cwd()
+  } catch {
+    return process.env.PWD || '/(deleted)'
   }
 }
 

@@ -26,6 +26,10 @@ bothWays('failures name their cause', (scenario) => {
   scenario('a missing program, folder or interpreter, and a file that is no program', async (box) => {
     failed(await box.call({target: 'no-such-program --flag'}), /program "no-such-program" was not found/)
     failed(await box.call({target: box.write('plain', 'x')}), /not an executable file/)
+    for (const target of ['localhost:8080/mcp', 'example.com/mcp'])
+      failed(await box.call({target}), /URL with no scheme/)
+    const inDeletedFolder = ['-c', 'mkdir gone; cd gone; rmdir ../gone; exec node "$0" list -s demo', box.executable]
+    failed(await box.launch('/bin/sh', inDeletedFolder).done, /working folder does not exist/)
     failed(await box.call({target: './plain/below --flag'}), /program ".*below" was not found/)
     failed(await box.call({target: box.write('odd', '#!/no/such\n', 0o755)}), /interpreter .* was not found/)
     for (const cwd of ['/no/such/folder', join(box.cwd, 'plain')]) {
