@@ -1,6 +1,7 @@
 // Turns what the SDK throws for a request into the error that the user sees.
 import {CliError, findCliError, messageOf} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
+import {METHOD_NOT_FOUND} from '../json/rpc.js'
 import {asString} from '../json/values.js'
 import {truncate} from '../terminal/escape.js'
 import type {Link} from './link.js'
@@ -20,7 +21,7 @@ export function rpcFailure(error: unknown, method: string): CliError | undefined
   if (typeof code !== 'number') return undefined
   const details = data === undefined ? undefined : truncate(asString(data) ?? stringifyJson(data), 4000)
   const hint =
-    code === -32601
+    code === METHOD_NOT_FOUND
       ? 'See what it offers with mcpcli info.'
       : 'Check the arguments, or run again with -vv to see the messages.'
   return new CliError('RPC_ERROR', `The server answered ${method} with error ${code}: ${String(message)}`, hint, {

@@ -2,6 +2,7 @@
 import {type ClientOptions, isJSONRPCResultResponse, ProtocolError} from '@modelcontextprotocol/client'
 
 import {CliError, findCliError, messageOf} from '../errors.js'
+import {METHOD_NOT_FOUND} from '../json/rpc.js'
 import type {JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
 import {LenientClient} from './lenient-client.js'
@@ -19,7 +20,6 @@ export interface Peer {
 }
 
 const UNSUPPORTED_REVISION = -32022
-const METHOD_NOT_FOUND = -32601
 // A legacy server may fall silent on the probe, and then its refusal of `initialize` is the real news.
 const DOUBTFUL_PROBE_MS = 2000
 

@@ -1,6 +1,7 @@
 // Follows a paged list to its end.
 import {rememberList} from '../completion/cache.js'
 import {CliError} from '../errors.js'
+import {METHOD_NOT_FOUND} from '../json/rpc.js'
 import {asArray, asNumber, isObject, type JsonObject} from '../json/values.js'
 import {MAX_PAGES} from '../limits.js'
 import {type ListName, LISTS} from './list-kinds.js'
@@ -48,7 +49,7 @@ export async function fetchListOrNone(session: Session, name: ListName): Promise
   try {
     return (await fetchList(session, name)).items
   } catch (error) {
-    if (!(error instanceof CliError && error.facts.rpcCode === -32601)) throw error
+    if (!(error instanceof CliError && error.facts.rpcCode === METHOD_NOT_FOUND)) throw error
     await rememberList(session.context, session.server, name, [])
     return []
   }

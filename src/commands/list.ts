@@ -5,11 +5,10 @@ import {jsonFlag, NOT_FROM_STDIN, serverFlags} from '../cli/flags.js'
 import {ServerCommand, type ServerInput} from '../cli/server-command.js'
 import type {Session} from '../client/session.js'
 import {listTools, type Tool} from '../client/tools.js'
-import {findCliError, usageError} from '../errors.js'
+import {findCliError} from '../errors.js'
 import {matchesAll, signatureOf, summaryOf} from '../explore/tool-summary.js'
+import {METHOD_NOT_FOUND} from '../json/rpc.js'
 import {printTable} from '../terminal/table.js'
-
-const METHOD_NOT_FOUND = -32601
 
 export default class List extends ServerCommand {
   static override summary = 'List a server’s tools.'
@@ -43,7 +42,6 @@ export default class List extends ServerCommand {
 
   async #listAll({flags, raw}: ServerInput, words: string[], asJson: boolean): Promise<number> {
     const {stderr, stdout} = this.context
-    if (this.host.server) throw usageError('The shell talks to one server.', 'Run mcpcli list --all outside it.')
     const {onAllServers} = await import('../explore/all-servers.js')
     const {hasFailures, results} = await onAllServers(this.context, flags, async (server) => {
       const session = await this.open({flags: {...flags, 'no-input': true}, raw}, server)

@@ -2,14 +2,13 @@
 import {basename, resolve, sep} from 'node:path'
 
 import {messageOf} from '../errors.js'
-import {homeFolder} from '../files/folders.js'
+import {expandHome, homeFolder} from '../files/folders.js'
 import {readTextSync} from '../files/read.js'
 import {getOwn} from '../json/values.js'
 import type {Context} from '../terminal/context.js'
 import type {Syntax} from './dialect.js'
 import {entryError} from './entry.js'
 import type {Listing} from './source.js'
-import {expandHome} from '../files/folders.js'
 
 // A default may hold one more pair of braces, as in ${A:-${B}}.
 const PLACEHOLDER = /\$\{((?:[^{}]|\{[^{}]*\})*)\}|\$([A-Za-z_]\w*)/g

@@ -1,6 +1,8 @@
 // Reads the envelope of a JSON-RPC message, however loosely the server wrote it.
 import {asObject} from './values.js'
 
+export const METHOD_NOT_FOUND = -32601
+
 /** Servers in typed languages write an empty or null `method` into their responses. */
 export function methodOf(message: unknown): string | undefined {
   const {method} = asObject(message)

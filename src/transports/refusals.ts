@@ -1,5 +1,6 @@
 // What an HTTP error status means for the request that met it.
 import {CliError} from '../errors.js'
+import {METHOD_NOT_FOUND} from '../json/rpc.js'
 import {asObject} from '../json/values.js'
 import {oneLine, truncate} from '../terminal/escape.js'
 import type {Envelope} from './bypass.js'
@@ -37,7 +38,7 @@ export function answerToRefusal(
 
   const rpcError = typeof asObject(body?.error).code === 'number' ? body!.error : undefined
   if (request.method === 'server/discover' && NO_DISCOVERY.has(status))
-    return {error: rpcError ?? {code: -32601, message: `HTTP ${status}`}, id: request.id}
+    return {error: rpcError ?? {code: METHOD_NOT_FOUND, message: `HTTP ${status}`}, id: request.id}
   if (rpcError && request.method !== 'initialize' && (status === 400 || status === 404))
     return {error: rpcError, id: request.id}
   throw httpFailure(response, text)
