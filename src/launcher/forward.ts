@@ -13,7 +13,7 @@ type CallerWire = Wire<ToCaller, FromCaller>
 
 const faultOf = (error: unknown): Fault => ({code: codeOf(error), message: messageOf(error)})
 
-export function forward(socket: Socket, argv: string[], caller: Caller): Promise<Outcome> {
+export function forward(socket: Socket, argv: string[], caller: Caller, onOutput: () => void): Promise<Outcome> {
   const wire: CallerWire = new Wire(socket)
   const read = lendInput(wire, caller)
   let isAccepted = false
@@ -24,6 +24,7 @@ export function forward(socket: Socket, argv: string[], caller: Caller): Promise
           isAccepted = true
           return relaySignals(wire)
         case 'write': {
+          if (frame.stream === 'stdout') onOutput()
           const written = {stream: frame.stream, type: 'written'} as const
           const fail = (error: unknown): void => wire.send({...written, fault: faultOf(error)})
           return void caller[frame.stream].write(body).then(() => wire.send(written), fail)

@@ -15,6 +15,8 @@ const POLL_MS = 4
 /** The exit status, or undefined when the command must run in this process after all. */
 export async function runKept(argv: string[]): Promise<number | undefined> {
   const caller = processCaller()
+  let hasOutput = false
+  const noteOutput = (): void => void (hasOutput = true)
   try {
     if (process.platform === 'win32')
       throw usageError(
@@ -28,14 +30,15 @@ export async function runKept(argv: string[]): Promise<number | undefined> {
 
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       const socket = (await tryConnect(path)) ?? (await startKeeper(path, JSON.stringify(traits)))
-      const outcome = socket ? await forward(socket, argv, caller) : 'not-accepted'
+      const outcome = socket ? await forward(socket, argv, caller, noteOutput) : 'not-accepted'
       if (outcome !== 'not-accepted') return outcome === 'not-a-kept-command' ? undefined : outcome
     }
     throw cannotStart(path)
   } catch (error) {
     const [{Context}, {report}] = await Promise.all([import('../terminal/context.js'), import('../terminal/report.js')])
     const context = new Context(caller)
-    const status = await report(error, context, argv.includes('--json'))
+    // After any of the result, a second JSON document would spoil both.
+    const status = await report(error, context, argv.includes('--json') && !hasOutput)
     await context.stderr.flush()
     return status
   }

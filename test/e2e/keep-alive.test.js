@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import {once} from 'node:events'
 import {appendFileSync, chmodSync, mkdirSync, readdirSync, statSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 
@@ -125,6 +126,18 @@ describe('keep-alive', () => {
     assert.equal(json(await box.call(server)).count, 1)
     assert.equal(server.calls.length, 2)
     await until(() => !isRunning(server.pids[0]), 'the old server, which ignores the end of its input, to end')
+  })
+
+  scenario('a background process killed in mid-result adds no error to that JSON', async (box) => {
+    const server = await box.puppet(counting)
+    const {child, done} = box.start(['call', 't', '-s', server.target, 'bytes=5000000', '--json'])
+    await once(child.stdout, 'data')
+    child.stdout.pause()
+    process.kill((await sessions(box))[0].pid, 'SIGKILL')
+    child.stdout.resume()
+    const {status, stderr, stdout} = await done
+    assert.deepEqual([status, stdout.includes('error')], [1, false])
+    assert.match(stderr, /keep-alive process ended/)
   })
 
   scenario('one caller’s Ctrl-C or stalled pipe does not disturb another', async (box) => {

@@ -48,9 +48,11 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 const CHECKS = {
   'every answer is the caller’s own, and every failure says that the tool may have run'() {
     const received = new Set(servers.flatMap(({calls}) => calls.map(({params}) => params.arguments.n)))
-    for (const [n, {status, stdout}] of outcomes.entries()) {
+    for (const [n, {status, stderr, stdout}] of outcomes.entries()) {
       const {content, error} = JSON.parse(stdout)
-      if (status === 0) assert.equal(content[0].text, `answer ${n}`)
+      // The keep-alive process may be killed between the result and the exit status.
+      if (status !== 0 && content) assert.match(stderr, /may have run/)
+      if (status === 0 || content) assert.equal(content[0].text, `answer ${n}`)
       else
         assert.ok(
           ['CONNECTION_LOST', 'SERVER_EXITED'].includes(error.code) && (error.mayHaveRun || !received.has(n)),
