@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import {readFileSync} from 'node:fs'
 import {setTimeout as sleep} from 'node:timers/promises'
 
-import {isRunning, until} from '../support/processes.js'
+import {isRunning, killIfThere, until} from '../support/processes.js'
 import {json, Sandbox} from '../support/sandbox.js'
 
 const CALLS = Number(process.argv[2] ?? 5000)
@@ -39,7 +39,7 @@ async function killer() {
     if (isSpared) memory.push(Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${keeper}/status`, 'utf8'))[1]) / 1024)
     const kind = !isSpared && Math.random() < 0.5 ? 'keeper' : 'server'
     const victim = kind === 'keeper' ? keeper : servers[Math.round(Math.random())].pids.at(-1)
-    if (isRunning(victim) && process.kill(victim, 'SIGKILL')) kills[kind]++
+    if (isRunning(victim) && killIfThere(victim)) kills[kind]++
   }
 }
 

@@ -14,6 +14,16 @@ export function isRunning(pid) {
   return /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], {encoding: 'utf8'}).stdout ?? 'R')
 }
 
+/** For a process that may end by itself at any moment. Returns whether it was still there. */
+export function killIfThere(pid) {
+  try {
+    return process.kill(pid, 'SIGKILL')
+  } catch (error) {
+    if (error.code === 'ESRCH') return false
+    throw error
+  }
+}
+
 /** Resolves to the first truthy value of `check`. */
 export async function until(check, what = String(check), limitMs = 20_000) {
   for (const deadline = Date.now() + limitMs; ; await sleep(20)) {

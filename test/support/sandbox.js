@@ -8,7 +8,7 @@ import {tmpdir} from 'node:os'
 import {dirname, join} from 'node:path'
 import {fileURLToPath} from 'node:url'
 
-import {isRunning, until} from './processes.js'
+import {killIfThere, until} from './processes.js'
 import {PUPPET, Puppet, toSource} from './puppet.js'
 import {Terminal} from './terminal.js'
 
@@ -103,7 +103,7 @@ export class Sandbox {
   async dispose() {
     if (readdirSync(this.tmp).some((name) => name.startsWith('mcpcli-'))) await this.run(['sessions', 'stop', '--all'])
     for (const child of this.#children) child.kill('SIGKILL')
-    for (const pid of this.#puppets.flatMap(({pids}) => pids)) if (isRunning(pid)) process.kill(pid, 'SIGKILL')
+    for (const pid of this.#puppets.flatMap(({pids}) => pids)) killIfThere(pid)
     // A background process may still be writing its code cache there.
     const remove = () =>
       rm(this.root, {force: true, recursive: true}).then(
