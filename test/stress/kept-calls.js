@@ -39,7 +39,7 @@ async function killer() {
     if (isSpared) memory.push(Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${keeper}/status`, 'utf8'))[1]) / 1024)
     const kind = !isSpared && Math.random() < 0.5 ? 'keeper' : 'server'
     const victim = kind === 'keeper' ? keeper : servers[Math.round(Math.random())].pids.at(-1)
-    if (isRunning(victim) && killIfThere(victim)) kills[kind]++
+    if (killIfThere(victim, box.root)) kills[kind]++
   }
 }
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import {spawnSync} from 'node:child_process'
+import {readFileSync} from 'node:fs'
 import {setTimeout as sleep} from 'node:timers/promises'
 
 import which from 'which'
@@ -14,12 +15,16 @@ export function isRunning(pid) {
   return /^\s*[^Z\s]/.test(spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], {encoding: 'utf8'}).stdout ?? 'R')
 }
 
-/** For a process that may end by itself at any moment. Returns whether it was still there. */
-export function killIfThere(pid) {
+/**
+ * For a process that may have ended, and whose number may be another's by now: `mark` is text in its environment.
+ * Returns whether it was still there.
+ */
+export function killIfThere(pid, mark) {
   try {
-    return process.kill(pid, 'SIGKILL')
+    const isOurs = process.platform !== 'linux' || readFileSync(`/proc/${pid}/environ`, 'utf8').includes(mark)
+    return isOurs && process.kill(pid, 'SIGKILL')
   } catch (error) {
-    if (error.code === 'ESRCH') return false
+    if (['EACCES', 'ENOENT', 'ESRCH'].includes(error.code)) return false
     throw error
   }
 }

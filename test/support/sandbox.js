@@ -103,7 +103,7 @@ export class Sandbox {
   async dispose() {
     if (readdirSync(this.tmp).some((name) => name.startsWith('mcpcli-'))) await this.run(['sessions', 'stop', '--all'])
     for (const child of this.#children) child.kill('SIGKILL')
-    for (const pid of this.#puppets.flatMap(({pids}) => pids)) killIfThere(pid)
+    for (const pid of this.#puppets.flatMap(({pids}) => pids)) killIfThere(pid, this.root)
     // A background process may still be writing its code cache there.
     const remove = () =>
       rm(this.root, {force: true, recursive: true}).then(
