@@ -16,13 +16,17 @@ export async function runPluginsCommand(argv: string[], config: Config, context:
   const [, subcommand, ...words] = argv.flatMap((word, index) => (index === 0 ? word.split(':') : word))
   const change = changeOf(subcommand)
   if (change === 'install') await keepPluginsOnFailure(config)
-  // oclif prints npm's progress and errors on stdout, which is for results.
-  if (change && !words.includes('--json')) globalThis.console = consoleOnStderr(context)
+  // oclif prints npm's progress and its own failures on stdout, which is for results.
+  let result = ''
+  const isProgress = change && !words.includes('--json')
+  const toStderr = (text: string): void => context.stderr.text(text)
+  globalThis.console = new Console(streamTo(isProgress ? toStderr : (text) => (result += text)), streamTo(toStderr))
   try {
     await run(change ? ['plugins', subcommand!, ...checkChange(context, change, words)] : argv, config)
   } catch (error) {
     throw explain(error)
   }
+  await context.stdout.text(result)
   if (change !== 'uninstall') for (const fault of await findFaults(context)) context.stderr.warn(fault)
 }
 
@@ -56,12 +60,12 @@ async function keepPluginsOnFailure({plugins}: Config): Promise<void> {
   Plugins.prototype.uninstall = (): Promise<void> => Promise.resolve()
 }
 
-function consoleOnStderr({stderr}: Context): Console {
+function streamTo(take: (text: string) => unknown): Writable {
   const write = (chunk: Buffer, _encoding: string, done: () => void): void => {
-    stderr.text(String(chunk))
+    take(String(chunk))
     done()
   }
-  return new Console(new Writable({write}))
+  return new Writable({write})
 }
 
 function explain(error: unknown): unknown {

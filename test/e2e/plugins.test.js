@@ -236,6 +236,7 @@ export default class extends Command {
     failed(await box.run(['plugins', 'install', 'absent.tgz']), /no file/, 2)
     failed(await box.run(['plugins', 'install']), /Missing 1 required arg/, 2)
     failed(await box.run(['plugins', 'uninstall', 'other']), /No plugin named other/)
+    failed(await box.run(['plugins', 'inspect', 'other']), /other not installed/)
     failed(await box.run(['plugins', 'instal']), /Did you mean install/, 2)
 
     const list = box.write('~/.local/share/mcpcli/package.json', '{"oclif": ')
@@ -245,6 +246,7 @@ export default class extends Command {
     ok(await box.run([...SUM, '-s', 'demo']), '3\n')
     ok(await box.run(['plugins', 'reset', '--hard']))
     ok(await box.run(['plugins', 'link', folder]))
+    ok(await box.run(['plugins', 'inspect', 'fine']), /version 1\.0\.0/)
   })
 
   it('a transport of either SDK line fits the exported types', () => {
