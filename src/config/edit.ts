@@ -4,6 +4,7 @@ import {resolve} from 'node:path'
 
 import {CliError, usageError} from '../errors.js'
 import {isFile} from '../files/read.js'
+import {isScriptName} from '../files/scripts.js'
 import {refuseNewer, updateFile} from '../files/store.js'
 import type {ServerEntry} from '../index.js'
 import {addMember, removeMember} from '../json/edit.js'
@@ -18,7 +19,7 @@ import {commandLineEntry, DEMO, directEntry} from './target.js'
 
 /** The format is the usual one, which has no "version". A file without one has this. */
 const VERSION = 1
-const SCRIPT = /^\.{1,2}[/\\]|\.(?:[cm]?[jt]s|dll|jar|php|pl|py|rb|sh)$/i
+const RELATIVE_PATH = /^\.{1,2}[/\\]/
 
 export function editedPath(context: Context, flag?: string): string {
   const named = namedConfig(context, flag)
@@ -40,14 +41,12 @@ export function newEntry(context: Context, words: string[], flags: Overrides & {
 
   // The entry must work from any folder.
   const absolute = (word: string): string => resolve(context.cwd, word)
+  const isScript = (word: string): boolean => (RELATIVE_PATH.test(word) || isScriptName(word)) && isFile(absolute(word))
   const {args = [], command, url} = given
   return {
     url,
     command: command && /[/\\]/.test(command) && !command.includes('${') ? absolute(command) : command,
-    args:
-      args.length > 0
-        ? args.map((word) => (SCRIPT.test(word) && isFile(absolute(word)) ? absolute(word) : word))
-        : undefined,
+    args: args.length > 0 ? args.map((word) => (isScript(word) ? absolute(word) : word)) : undefined,
     env: Object.keys(env).length > 0 ? env : undefined,
     headers: flags.header && headers,
     transport: flags.transport,

@@ -3,6 +3,7 @@ import {statSync} from 'node:fs'
 import {resolve} from 'node:path'
 
 import type {Target} from '../client/connection.js'
+import {isScriptName} from '../files/scripts.js'
 
 /** Each key is how that fact is named to the user. */
 export type Fingerprint = Record<string, string>
@@ -12,8 +13,6 @@ const NAME = 'name'
 const SHELL_NOISE = /^(?:_|SHLVL|PWD|OLDPWD|COLUMNS|LINES|PS\d|RANDOM|__fish.*|HYPERFINE_.*)$/
 // What the shared fetch reads: proxies, the place of tokens, and client credentials.
 const NETWORK_SETTING = /^(?:(?:https?|all|no)_proxy|HOME|XDG_STATE_HOME|MCPCLI_(?!KEEP_ALIVE$|SERVER$|CONFIG$).*)$/i
-// Not every file among the arguments: a database or a log changes with each call.
-const SCRIPT = /\.(?:[cm]?[jt]s|py|pl|rb|sh|php|lua|jar)$/i
 
 export function fingerprintOf({env: callerEnv, server, transports}: Target): Fingerprint {
   const {cwd = '', env = {}, headers, ...entry} = server.entry
@@ -21,7 +20,8 @@ export function fingerprintOf({env: callerEnv, server, transports}: Target): Fin
   const variables = isLocal
     ? Object.entries(env).filter(([name]) => !SHELL_NOISE.test(name))
     : Object.entries(callerEnv).filter(([name]) => NETWORK_SETTING.test(name))
-  const files = isLocal ? [entry.command!, ...(entry.args ?? []).filter((word) => SCRIPT.test(word))] : []
+  // Not every file among the arguments: a database or a log changes with each call.
+  const files = isLocal ? [entry.command!, ...(entry.args ?? []).filter(isScriptName)] : []
   return {
     [NAME]: server.name,
     'the entry': JSON.stringify([entry, isLocal ? undefined : env]),

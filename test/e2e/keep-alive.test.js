@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict'
 import {once} from 'node:events'
-import {appendFileSync, chmodSync, mkdirSync, readdirSync, statSync} from 'node:fs'
+import {appendFileSync, chmodSync, mkdirSync, readdirSync, readFileSync, statSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 
 import {isRunning, needs, until} from '../support/processes.js'
-import {failed, json, ok, scenario as freshScenario} from '../support/sandbox.js'
+import {failed, json, ok, ROOT, scenario as freshScenario} from '../support/sandbox.js'
 
 const scenario = (title, test) => freshScenario(title, test, {MCPCLI_KEEP_ALIVE: '60'})
 
@@ -78,6 +78,29 @@ describe('keep-alive', () => {
     appendFileSync(server.path, '\n// edited')
     await starts('the script file')
     assert.equal((await sessions(box)).length, 6)
+  })
+
+  scenario('a change to compiled code among the arguments counts, and one to data does not', async (box) => {
+    const server = {target: `${(await box.puppet(counting)).target} stdio server.dll data.db`}
+    const counts = []
+    for (const changed of ['server.dll', 'data.db', 'server.dll']) {
+      appendFileSync(join(box.cwd, changed), 'more')
+      counts.push(json(await box.call(server)).count)
+    }
+    assert.deepEqual(counts, [1, 2, 1])
+  })
+
+  scenario('every command that has the flag uses the kept server, but for check', async (box) => {
+    const {commands} = JSON.parse(readFileSync(join(ROOT, 'oclif.manifest.json'), 'utf8'))
+    const kept = Object.values(commands).filter(({flags, id}) => flags['keep-alive'] && id !== 'check')
+    box.write('word', [])
+    for (const [index, {args, id}] of kept.entries()) {
+      const words = Object.values(args).flatMap(({required}) => (required ? 'word' : []))
+      await box.run([...id.split(':'), ...words, '-s', 'demo'])
+      assert.equal((await sessions(box))[0]?.commands, index + 1, id)
+    }
+    ok(await box.run(['check', '-s', 'demo']))
+    assert.equal((await sessions(box))[0].commands, kept.length)
   })
 
   scenario('reuses the tool list only while the server vouches for it', async (box) => {

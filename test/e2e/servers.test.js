@@ -52,11 +52,12 @@ describe('servers add and remove', () => {
     const script = box.write('my server.sh', `exec ${(await mirror(box)).puppet.target}`)
     const add = async (...words) => ok(await box.run(['servers', 'add', ...words]), '')
     await add('script', './my server.sh', '-e', 'MARK=${A}')
-    await add('line', "sh 'my server.sh' other.js")
+    const [lua] = ['a.lua', 'data.db'].map((name) => box.write(name, ''))
+    await add('line', "sh 'my server.sh' other.js a.lua data.db")
     await add('words', '--', 'sh', '-e', 'my server.sh')
     await add('remote', 'https://example.com:${P}/mcp', '-H', 'X-A: b', '--transport', 'sse', '-t', '5')
     assert.deepEqual(serversIn(ownPath(box)), {
-      line: {args: [script, 'other.js'], command: 'sh'},
+      line: {args: [script, 'other.js', lua, 'data.db'], command: 'sh'},
       remote: {headers: {'X-A': 'b'}, timeout: 5, transport: 'sse', url: 'https://example.com:${P}/mcp'},
       script: {command: script, env: {MARK: '${A}'}},
       words: {args: ['-e', script], command: 'sh'},
