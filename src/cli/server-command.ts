@@ -8,7 +8,7 @@ import {resolveServer} from '../config/resolve.js'
 import {applyOverrides, type Described, type Server} from '../config/server.js'
 import {checkRoots} from '../config/target.js'
 import {usageError} from '../errors.js'
-import {readPlugins} from '../plugins/installed.js'
+import {type Plugins, readPlugins} from '../plugins/installed.js'
 import type {Environment} from '../terminal/context.js'
 import {report} from '../terminal/report.js'
 import {chooseTransports} from '../transports/registry.js'
@@ -23,6 +23,11 @@ export abstract class ServerCommand extends BaseCommand {
   /** Read once, since a secret's file may be a pipe. */
   #clientEnvironment?: Promise<Environment>
   readonly #leases = new Map<Session, Lease>()
+  #plugins?: Plugins
+
+  protected get plugins(): Plugins {
+    return (this.#plugins ??= readPlugins(this.context.env))
+  }
 
   protected override cleanUp(): Promise<unknown> {
     return Promise.all([...this.#leases.keys()].map((session) => this.release(session)))
@@ -101,7 +106,7 @@ export abstract class ServerCommand extends BaseCommand {
 
   protected async targetOf(server: Server): Promise<Target> {
     const {context} = this
-    const transports = chooseTransports(server.entry, readPlugins(context.env))
+    const transports = chooseTransports(server.entry, this.plugins)
     const hasClient = server.entry.url !== undefined && CLIENT_VARIABLES.some((name) => context.env[name])
     if (!hasClient) return {env: context.env, server, transports}
     this.#clientEnvironment ??= import('../auth/machine.js').then(({withClientSecrets}) => withClientSecrets(context))

@@ -83,7 +83,7 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
     const serverLog = hasFailed ? await session.logSince(logPosition) : undefined
     if (hasFailed && !flags.json) throw await toolFailure(context, result, serverLog)
 
-    await printResult(context, result, {...flags, saveFolder})
+    await printResult(context, result, {...flags, plugins: this.plugins, saveFolder})
     if (serverLog) context.stderr.line(serverLog)
     const fault = await findOutputFault(tool, result)
     if (fault) context.stderr.warn(fault)

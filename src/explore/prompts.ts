@@ -1,6 +1,7 @@
 // A server's prompts, read as tools are so that they share signatures, checks and completion.
 import type {Tool} from '../client/tools.js'
 import {asArray, asObject, asString, isObject, type JsonObject} from '../json/values.js'
+import type {Plugins} from '../plugins/installed.js'
 import {readBlocks} from '../renderers/blocks.js'
 import {printBlocks} from '../renderers/render.js'
 import type {Context} from '../terminal/context.js'
@@ -23,11 +24,11 @@ export function readPrompt(definition: JsonObject): Tool {
 }
 
 /** A prompt that is all the user's own words prints as just those. Otherwise each message gets its role. */
-export async function printMessages(context: Context, result: JsonObject): Promise<void> {
+export async function printMessages(context: Context, result: JsonObject, plugins: Plugins): Promise<void> {
   const messages = asArray(result.messages).map(asObject)
   const showsRoles = messages.some(({role}) => role !== 'user')
   for (const {content, role} of messages) {
     if (showsRoles) await context.stdout.line(context.stdout.paint.bold(`[${oneLine(String(role))}]`))
-    await printBlocks(context, readBlocks(content))
+    await printBlocks(context, readBlocks(content), {plugins})
   }
 }

@@ -1,13 +1,19 @@
 // Prints what `resources/read` gave.
 import {asArray, type JsonObject} from '../json/values.js'
+import type {Plugins} from '../plugins/installed.js'
 import {base64Of, readBlocks} from '../renderers/blocks.js'
 import {NO_PLUGINS, printBlocks} from '../renderers/render.js'
 import type {Context} from '../terminal/context.js'
 
 /** Off a terminal the bytes are exact, unless `endsLines` asks for a closing newline after text. */
-export async function printResource(context: Context, result: JsonObject, endsLines = false): Promise<void> {
+export async function printResource(
+  context: Context,
+  result: JsonObject,
+  plugins: Plugins,
+  endsLines = false,
+): Promise<void> {
   const blocks = readBlocks(asArray(result.contents).map((resource) => ({resource, type: 'resource'})))
-  if (context.stdout.isTerminal) return printBlocks(context, blocks)
+  if (context.stdout.isTerminal) return printBlocks(context, blocks, {plugins})
   for (const block of blocks) {
     const base64 = base64Of(block)
     if (base64 === undefined) await printBlocks(context, [block], {isRaw: !endsLines, plugins: NO_PLUGINS})

@@ -3,7 +3,7 @@ import {isGeneratorObject} from 'node:util/types'
 
 import {findCliError, messageOf} from '../errors.js'
 import type {Block, Renderer} from '../index.js'
-import {type Plugins, readPlugins} from '../plugins/installed.js'
+import type {Plugins} from '../plugins/installed.js'
 import type {Context} from '../terminal/context.js'
 import {abortable} from '../waiting.js'
 import {describeBlock} from './blocks.js'
@@ -14,14 +14,10 @@ export const NO_PLUGINS: Plugins = {faults: [], renderers: [], transports: []}
 export interface PrintOptions {
   /** Add no closing newline. */
   isRaw?: boolean
-  plugins?: Plugins
+  plugins: Plugins
 }
 
-export async function printBlocks(
-  context: Context,
-  blocks: Block[],
-  {isRaw, plugins = readPlugins(context.env)}: PrintOptions = {},
-): Promise<void> {
+export async function printBlocks(context: Context, blocks: Block[], {isRaw, plugins}: PrintOptions): Promise<void> {
   const {stdout} = context
   for (const block of blocks) {
     const rendered = await render(context, block, plugins)

@@ -1,6 +1,7 @@
 // Prints a tool's result in the form that the flags ask for.
 import {CliError} from '../errors.js'
 import type {JsonObject} from '../json/values.js'
+import type {Plugins} from '../plugins/installed.js'
 import type {Context} from '../terminal/context.js'
 import {readBlocks, shownBlocks, structuredBlock} from './blocks.js'
 import {blocksAsText, NO_PLUGINS, printBlocks} from './render.js'
@@ -8,6 +9,7 @@ import type {SaveFolder} from './save.js'
 
 export interface ResultFormat {
   json?: boolean
+  plugins: Plugins
   raw?: boolean
   saveFolder?: SaveFolder
   structured?: boolean
@@ -24,12 +26,16 @@ export async function printResult(context: Context, result: JsonObject, format: 
   return format.json ? context.stdout.json(result) : printStructured(context, result, format)
 }
 
-async function printContent(context: Context, result: JsonObject, {raw, saveFolder}: ResultFormat): Promise<void> {
+async function printContent(
+  context: Context,
+  result: JsonObject,
+  {plugins, raw, saveFolder}: ResultFormat,
+): Promise<void> {
   const blocks = shownBlocks(result)
   if (blocks.length === 0 && Object.keys(result).some((key) => !RESULT_FIELDS.has(key)))
     context.stderr.warn('The result has no content, only fields that MCP does not define. --json shows them.')
   // --raw asks for the text itself, which no plugin may restyle.
-  const options = {isRaw: raw, plugins: raw ? NO_PLUGINS : undefined}
+  const options = {isRaw: raw, plugins: raw ? NO_PLUGINS : plugins}
   if (!saveFolder) return printBlocks(context, blocks, options)
   for (const block of blocks) {
     const path = saveFolder.save(block)
@@ -37,11 +43,11 @@ async function printContent(context: Context, result: JsonObject, {raw, saveFold
   }
 }
 
-async function printStructured(context: Context, result: JsonObject, {raw}: ResultFormat): Promise<void> {
+async function printStructured(context: Context, result: JsonObject, {plugins, raw}: ResultFormat): Promise<void> {
   const block = structuredBlock(result)
   // A program that reads the pipe expects JSON, whatever plugins are installed.
-  const plugins = raw || !context.stdout.isTerminal ? NO_PLUGINS : undefined
-  if (block) return printBlocks(context, [block], {isRaw: raw, plugins})
+  const isPlain = raw || !context.stdout.isTerminal
+  if (block) return printBlocks(context, [block], {isRaw: raw, plugins: isPlain ? NO_PLUGINS : plugins})
   const details = await blocksAsText(context, readBlocks(result.content))
   const message = 'The tool ran, but its result has no structuredContent.'
   throw new CliError('NO_STRUCTURED_CONTENT', message, 'Drop --structured to print its content.', {details})

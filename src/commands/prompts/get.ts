@@ -42,7 +42,7 @@ export default class PromptsGet extends ServerCommand {
     await checkArguments(prompt, values, input.flags.validate, (text) => context.stderr.warn(text))
 
     const result = await session.request('prompts/get', {name, arguments: values})
-    await (input.flags.json ? context.stdout.json(result) : printMessages(context, result))
+    await (input.flags.json ? context.stdout.json(result) : printMessages(context, result, this.plugins))
     return this.statusOf(session)
   }
 }

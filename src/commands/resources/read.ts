@@ -16,7 +16,7 @@ export default class ResourcesRead extends ServerCommand {
     const input = await this.read(ResourcesRead)
     const session = await this.open(input)
     const result = await session.request('resources/read', {uri: input.args.uri})
-    await (input.flags.json ? this.context.stdout.json(result) : printResource(this.context, result))
+    await (input.flags.json ? this.context.stdout.json(result) : printResource(this.context, result, this.plugins))
     return this.statusOf(session)
   }
 }

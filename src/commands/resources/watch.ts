@@ -19,6 +19,6 @@ export default class ResourcesWatch extends ServerCommand {
     for await (const result of watchResource(await this.open(input), input.args.uri))
       await (input.flags.json
         ? this.context.stdout.line(stringifyJson(result))
-        : printResource(this.context, result, true))
+        : printResource(this.context, result, this.plugins, true))
   }
 }
