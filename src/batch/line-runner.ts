@@ -93,6 +93,8 @@ export class LineRunner {
 
 function parseLine(text?: string): JsonObject {
   if (text === undefined) throw new CliError('BAD_INPUT', 'The line is not UTF-8 text.', 'Save the input as UTF-8.')
+  if (text.startsWith('['))
+    throw new CliError('BAD_INPUT', 'The line starts a JSON array.', `Make lines of it with jq -c '.[]'. ${LINE_FORM}`)
   let value: unknown
   try {
     value = parseUserJson(text)

@@ -10,6 +10,9 @@ export interface Line {
   text?: string
 }
 
+// Bad bytes are read as U+FFFD, which a large line holds as an escape. They spoil their line, and no other.
+const REPLACED = /\uFFFD|\\ufffd/
+
 /** Leaves out blank lines. */
 export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<Line> {
   const splitter = new LineSplitter('A line of the batch')
@@ -17,10 +20,11 @@ export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<
   let hasBadBytes = false
   let number = 0
   function* numbered(texts: string[]): Generator<Line> {
-    for (const text of texts.map((line) => line.trim())) {
+    // A carriage return alone ends a line too.
+    for (const line of texts.flatMap((text) => text.replace(/\r\r?$/, '').split('\r'))) {
       number++
-      // Bad bytes were read as U+FFFD. That spoils their line, and no other.
-      if (text !== '') yield {number, text: hasBadBytes && text.includes('\uFFFD') ? undefined : text}
+      const text = line.trim()
+      if (text !== '') yield {number, text: hasBadBytes && REPLACED.test(text) ? undefined : text}
     }
   }
 

@@ -99,13 +99,14 @@ bothWays('batch', (scenario) => {
   scenario('reads a file as people save it, and a line of bad bytes spoils only itself', async (box) => {
     const server = await box.puppet({tools: [tool]})
     const text = '\uFEFF{"n":"é"}\r\n \r\n{"n":"日本"}'
-    for (const encoding of ['utf8', 'utf16le'])
-      assert.deepEqual(
-        summary(await batch(box, server, ['--tool', 't', box.write('in.jsonl', Buffer.from(text, encoding))])),
-        ['1 n=é', '3 n=日本'],
-      )
-    const latin1 = box.write('in.jsonl', Buffer.from('{"n":"é"}\n{"n":1}\n', 'latin1'))
-    assert.deepEqual(summary(await batch(box, server, ['--tool', 't', latin1])), ['1 BAD_INPUT', '2 n=1'])
+    const run = (bytes) => batch(box, server, ['--tool', 't', box.write('in.jsonl', bytes)])
+    for (const bytes of [text, text.replaceAll('\n', ''), Buffer.from(text, 'utf16le')])
+      assert.deepEqual(summary(await run(bytes)), ['1 n=é', '3 n=日本'])
+    for (const length of [0, 17_000_000]) {
+      const latin1 = Buffer.from(`{"n":"é${'a'.repeat(length)}"}\n{"n":1}\n`, 'latin1')
+      assert.deepEqual(summary(await run(latin1)), ['1 BAD_INPUT', '2 n=1'])
+    }
+    assert.match(outcomes(await run('[{"n":1}]'))[0].error.hint, /jq -c/)
     failed(await batch(box, server, ['absent.jsonl']), /absent.jsonl: no such file/, 2)
     failed(await batch(box, server, ['--tool', 'tt']), /no tool "tt"/)
   })
