@@ -89,7 +89,9 @@ export abstract class BaseCommand extends Command {
       const help = `See mcpcli help ${this.id?.replace(':', ' ')}.`
       const known = Object.keys(command.flags ?? {}).map((name) => `--${name}`)
       throw usageError(
-        messageOf(error).replace(/\nSee more help.*|\n\nNote: .*/s, ''),
+        messageOf(error)
+          .replace(/\nSee more help.*|\n\nNote: .*/s, '')
+          .replace(/^Parsing (\S+) \n\t/, '$1: '),
         unknown ? didYouMean(unknown, known, help) : help,
       )
     }

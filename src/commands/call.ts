@@ -58,7 +58,7 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
     const {context} = this
     const input = await this.read(Call)
     const {args, flags, words} = input
-    if (args.tool.includes('='))
+    if (args.tool.includes('=') && !this.argv.includes('--'))
       throw usageError(
         `The tool’s name is missing before "${args.tool.split('=')[0]}=…".`,
         'Write mcpcli call TOOL key=value.',

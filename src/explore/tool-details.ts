@@ -34,7 +34,7 @@ export function describeTool(tool: Tool, serverWords: string[], paint: Paint): s
   const output = outputSchema && Shape.of(outputSchema)
   const pairs = examplePairs(Shape.of(inputSchema), '', 1)
   const call =
-    name.startsWith('-') || pairs.some((pair) => pair.startsWith('-'))
+    /^-|=/.test(name) || pairs.some((pair) => pair.startsWith('-'))
       ? [...serverWords, '--', name]
       : [name, ...serverWords]
 

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict'
 import {readdirSync, readFileSync, symlinkSync} from 'node:fs'
 import {join} from 'node:path'
 
+import {split} from 'shlex'
+
 import {bothWays} from '../support/both-ways.js'
 import {needs, until} from '../support/processes.js'
 import {failed, json, ok} from '../support/sandbox.js'
@@ -48,12 +50,21 @@ bothWays('call: arguments', (scenario) => {
       [['a@=absent'], /absent: no such file/],
       [['a@=-', '--input', '-'], /only once/],
       [['--input', 'list'], /not hold a JSON object/],
-      [['--timeout', 'soon'], /number of seconds/],
+      [['--timeout', 'soon'], /^Error: --timeout: Expected a number of seconds/],
       [['--jsno'], /Did you mean --json/],
     ]
     for (const [words, message] of REFUSALS) failed(await box.call(server, words), message, 2)
     failed(await box.run(['call', 'a=1', '-s', server.target]), /name is missing/, 2)
     assert.deepEqual(server.pids, [])
+  })
+
+  scenario('reaches a tool whose name looks like a flag or a pair, by the line that describe gives', async (box) => {
+    const names = ['-t', 'a=b']
+    const {target} = await box.puppet({tools: names.map((name) => ({name}))})
+    for (const name of names) {
+      const {stdout} = ok(await box.run(['describe', '-s', target, '--', name]))
+      ok(await box.run(split(/mcpcli (call .*)/.exec(stdout)[1])), '{}\n')
+    }
   })
 
   scenario('calls nothing when a check fails, or in a dry run', async (box) => {
