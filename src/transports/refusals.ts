@@ -1,6 +1,6 @@
 // What an HTTP error status means for the request that met it.
 import {CliError} from '../errors.js'
-import {METHOD_NOT_FOUND} from '../json/rpc.js'
+import {answeredId, METHOD_NOT_FOUND} from '../json/rpc.js'
 import {asObject} from '../json/values.js'
 import {oneLine, truncate} from '../terminal/escape.js'
 import type {Envelope} from './bypass.js'
@@ -9,6 +9,9 @@ type Status = Pick<Response, 'status' | 'statusText'>
 
 // How servers from before 2026-07-28 turn down a first request that is not `initialize`.
 const NO_DISCOVERY = new Set([400, 404, 405, 406, 415, 422, 500, 501])
+// How the SDKs, and servers copied from their examples, say that they do not know a session.
+const SESSION_CODES = new Set<unknown>([-32000, -32001, -32600])
+const NO_SUCH_SESSION = /^(?:[\w ]+: )?(?:(?:no valid|invalid|unknown)[a-z ]* session|session (?:not found|expired))/i
 
 const HINTS: Record<number, string> = {
   401: 'Check the credentials that you pass with -H.',
@@ -28,7 +31,7 @@ export function answerToRefusal(
   body?: Envelope,
 ): Envelope {
   const {status} = response
-  if (sent.has('mcp-session-id') && (status === 404 || (status === 400 && /session/i.test(text)))) {
+  if (sent.has('mcp-session-id') && isExpiry(request, status, text, body)) {
     const message = `The server no longer knows this session (HTTP ${status}).`
     throw new CliError('SESSION_EXPIRED', message, 'If several instances serve this URL, they must share sessions.', {
       httpStatus: status,
@@ -42,6 +45,15 @@ export function answerToRefusal(
   if (rpcError && request.method !== 'initialize' && (status === 400 || status === 404))
     return {error: rpcError, id: request.id}
   throw httpFailure(response, text)
+}
+
+/** The request is then sent again, so an error that the tool itself may have raised must not pass for one. */
+function isExpiry(request: Envelope, status: number, text: string, body?: Envelope): boolean {
+  if (status !== 400 && status !== 404) return false
+  const mayBeFromTool = request.method === 'tools/call' && answeredId(body) === request.id
+  if (!mayBeFromTool) return status === 404 || /session/i.test(text)
+  const {code, message} = asObject(body!.error)
+  return SESSION_CODES.has(code) && NO_SUCH_SESSION.test(String(message))
 }
 
 export function httpFailure({status, statusText}: Status, text: string): CliError {

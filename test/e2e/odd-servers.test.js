@@ -167,4 +167,24 @@ bothWays('odd servers', (scenario) => {
     assert.deepEqual([server.received('initialize').length, server.calls.length], [2, 1])
     assert.doesNotMatch(failed(await box.call(server, ['-H', 'X-Always: 1']), /no longer knows/).stderr, /may have run/)
   })
+
+  scenario('an error that the tool may have raised is no expired session, whatever its status', async (box) => {
+    const http = (_, response, message) => {
+      if (message?.method !== 'tools/call') return false
+      const {status, ...error} = message.params.arguments
+      return response.writeHead(status).end(JSON.stringify({error, id: message.id, jsonrpc: '2.0'}))
+    }
+    for (const [status, code, message, sends] of [
+      [404, -32602, 'No such order', 1],
+      [400, -32603, 'Invalid session id', 1],
+      [400, -32000, 'Paid, and then the browser session crashed', 1],
+      [400, -32000, 'Bad Request: No valid session ID provided', 2],
+      [404, -32001, 'Session not found', 2],
+    ]) {
+      const server = await box.puppet({...hello, http}, 'http')
+      const run = await box.call(server, [`status=${status}`, `code=${code}`, `message=${message}`])
+      failed(run, sends === 1 ? new RegExp(message) : /no longer knows/)
+      assert.equal(server.httpRequests.filter(({rpc}) => rpc === 'tools/call').length, sends, message)
+    }
+  })
 })
