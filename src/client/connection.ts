@@ -50,7 +50,10 @@ export class Connection {
   failure?: CliError
   /** Whether a handshake has ever succeeded. */
   hasOpened = false
-  readonly log = new ServerLog()
+  /** The position in `noise` at the server's last message. */
+  lastMessageAt = 0
+  readonly log = new ServerLog('The server wrote:')
+  readonly noise = new ServerLog('On stdout, in place of MCP messages, which are one line of JSON each:')
   readonly secrets = new ConnectionSecrets()
   /** The tool list as it was last fetched. Dropped when the server announces a change. */
   tools?: ToolList
@@ -195,7 +198,10 @@ export class Connection {
   }
 
   async #start(extension: TransportExtension): Promise<Link> {
-    const tell = (traffic: Traffic): void => this.audience.tell(traffic)
+    const tell = (traffic: Traffic): void => {
+      if (traffic.direction === 'received') this.lastMessageAt = this.noise.position
+      this.audience.tell(traffic)
+    }
     const link = await createLink(extension, this.target.server.entry, this.#transportContext(), tell)
     if (this.failure) throw this.failure
     this.#links.add(link)
@@ -207,7 +213,10 @@ export class Connection {
     const {signal} = this.#closed
     return {
       fetch: async (input, init) => (await (this.#fetch ??= this.#loadFetch())).fetch(input, init),
-      forgive: (kind, detail) => this.audience.tell({detail, kind, type: 'forgiven'}),
+      forgive: (kind, detail) => {
+        if (kind === 'noise') this.noise.add(detail)
+        this.audience.tell({detail, kind, type: 'forgiven'})
+      },
       log: (line) => {
         this.log.add(line)
         this.audience.tell({line, type: 'log'})

@@ -1,4 +1,4 @@
-// The last lines that a server wrote to stderr, to show with a failure.
+// The last lines that a server wrote beside its messages, to show with a failure.
 const KEPT_LINES = 20
 const LONGEST_LINE = 2000
 
@@ -6,6 +6,8 @@ export class ServerLog {
   /** How many lines there have been. */
   position = 0
   readonly #lines: string[] = []
+
+  constructor(private readonly heading: string) {}
 
   add(line: string): void {
     if (line.trim() === '') return
@@ -17,6 +19,6 @@ export class ServerLog {
     const lines: string[] = []
     for (let at = Math.max(position, this.position - KEPT_LINES); at < this.position; at++)
       lines.push(`  ${mask(this.#lines[at % KEPT_LINES]!).slice(0, LONGEST_LINE)}`)
-    return lines.length > 0 ? ['The server wrote:', ...lines].join('\n') : undefined
+    return lines.length > 0 ? [this.heading, ...lines].join('\n') : undefined
   }
 }

@@ -91,11 +91,13 @@ export class Session implements Member {
     for (const listener of this.listeners) listener(event)
   }
 
-  /** What the server wrote to stderr since that position, unless -v has shown it. */
+  /** What the server wrote to stderr since that position, and to stdout since its last message, unless -v has shown it. */
   async logSince(position: number): Promise<string | undefined> {
     if (this.options.verbosity > 0 || this.server.entry.url !== undefined) return undefined
     await sleep(LATE_LOG_MS)
-    return this.connection.log.since(position, (text) => this.context.stderr.secrets.mask(text))
+    const {lastMessageAt, log, noise} = this.connection
+    const mask = (text: string): string => this.context.stderr.secrets.mask(text)
+    return [noise.since(lastMessageAt, mask), log.since(position, mask)].filter(Boolean).join('\n') || undefined
   }
 
   missQuestion(params: JsonObject): void {

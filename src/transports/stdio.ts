@@ -11,7 +11,6 @@ import {isFile} from '../files/read.js'
 import type {Message, ServerEntry, Transport, TransportContext} from '../index.js'
 import {LineSplitter} from '../json/framing.js'
 import {asObject} from '../json/values.js'
-import {truncate} from '../terminal/escape.js'
 import {deferred, settlesWithin} from '../waiting.js'
 import {ProcessTree} from './process-tree.js'
 import {deliverText, SERVER_MESSAGE} from './received.js'
@@ -19,7 +18,7 @@ import {deliverText, SERVER_MESSAGE} from './received.js'
 // A process that the server started may hold its pipes open, so their end is not awaited for long.
 const LAST_WORDS_MS = 300
 const UNFINISHED_LINE_MS = 5
-const PREAMBLE_LINES = 10
+const MISSING_NEWLINE_MS = 500
 const LONGEST_LOG_LINE = 65_536
 
 export default function stdio(server: ServerEntry, context: TransportContext): Transport {
@@ -37,8 +36,8 @@ class StdioTransport implements Transport {
   onmessage?: (message: Message) => void
   #child?: ChildProcessWithoutNullStreams
   #hasEnded = false
-  /** The last lines on stdout of a program that has sent no message yet: often its usage, or why it gives up. */
-  #preamble?: string[] = []
+  #hasSpoken = false
+  #newlineTimer?: NodeJS.Timeout
   #tree?: ProcessTree
 
   constructor(
@@ -78,16 +77,24 @@ class StdioTransport implements Transport {
   #end(cause?: Error): void {
     if (this.#hasEnded) return
     this.#hasEnded = true
+    clearTimeout(this.#newlineTimer)
     if (cause) this.onerror?.(cause)
     this.onclose?.()
   }
 
+  /** A prompt for a password, or a first reply that lacks its newline, would leave a timeout with no cause. */
+  #noteUnfinishedLine(chunk: Buffer): void {
+    clearTimeout(this.#newlineTimer)
+    const tail = this.#hasSpoken ? '' : chunk.toString('utf8', chunk.lastIndexOf('\n') + 1).trim()
+    const note = (): void => this.context.forgive('noise', `With no newline after it: ${tail}`)
+    if (tail) this.#newlineTimer = setTimeout(note, MISSING_NEWLINE_MS).unref()
+  }
+
   #receive(line: string): void {
     deliverText(line, this.context, (message) => {
-      if (asObject(message).jsonrpc !== undefined) this.#preamble = undefined
+      this.#hasSpoken ||= asObject(message).jsonrpc !== undefined
       this.onmessage?.(message)
     })
-    if (this.#preamble && line.trim() && this.#preamble.push(line) > PREAMBLE_LINES) this.#preamble.shift()
   }
 
   #watch(child: ChildProcessWithoutNullStreams): void {
@@ -106,14 +113,17 @@ class StdioTransport implements Transport {
         child.stdout.destroy()
       }
     }
-    child.stdout.on('data', (chunk: Buffer) => read(() => splitter.push(chunk)))
+    child.stdout.on('data', (chunk: Buffer) => {
+      read(() => splitter.push(chunk))
+      this.#noteUnfinishedLine(chunk)
+    })
 
     const closed = new Promise((resolve) => child.once('close', resolve))
     const gone = async (): Promise<void> => {
       if (this.#hasEnded) return
       await settlesWithin(closed, LAST_WORDS_MS)
       read(() => [splitter.end()])
-      this.#end(exitFailure(child, this.#preamble))
+      this.#end(exitFailure(child))
     }
     child.once('exit', () => void gone())
     child.stdout.once('end', () => void gone())
@@ -138,14 +148,11 @@ function readLog(stream: Readable, log: (line: string) => void): void {
   })
 }
 
-function exitFailure({exitCode, signalCode}: ChildProcessWithoutNullStreams, preamble: string[] = []): CliError {
+function exitFailure({exitCode, signalCode}: ChildProcessWithoutNullStreams): CliError {
   let how = 'closed its stdout'
   if (signalCode) how = `was killed by ${signalCode}`
   else if (exitCode !== null) how = `exited with status ${exitCode}`
-  const lines = preamble.map((line) => `  ${truncate(line, 2000)}`)
-  const details = lines.length > 0 ? ['On stdout, in place of MCP messages:', ...lines].join('\n') : undefined
-  const hint = 'Run again with -v to see all that it writes to stderr.'
-  return new CliError('SERVER_EXITED', `The server ${how}.`, hint, {details})
+  return new CliError('SERVER_EXITED', `The server ${how}.`, 'Run again with -v to see all that it writes.')
 }
 
 function isFolder(path: string): boolean {

@@ -147,4 +147,15 @@ bothWays('failures name their cause', (scenario) => {
     failed(await box.call({target}, ['-t', '1']), /Timed out .* handshake[^]*waiting for a lock/)
     failed(await box.call(await box.puppet({http: () => true}, 'http'), ['-t', '0.5']), /Timed out .* handshake/)
   })
+
+  scenario('what a server printed in place of an answer is shown, and no earlier noise', async (box) => {
+    const stuckAfter = (script) => box.call({target: `sh -c '${script}; cat >/dev/null'`}, ['-t', '3'])
+    const [notice, prompt] = await Promise.all([stuckAfter('echo Log in first'), stuckAfter('printf Password:')])
+    failed(notice, /Timed out[^]*On stdout.*\n {2}Log in first/)
+    failed(prompt, /Timed out[^]*no newline after it: Password:/)
+
+    const run = (_, peer) => (peer.raw('Traceback: no such key'), peer.cut())
+    const dying = await box.puppet(doing(run, {start: () => console.log('banner')}))
+    assert.doesNotMatch(failed(await box.call(dying), /status 7[^]*On stdout.*\n {2}Traceback/).stderr, /banner/)
+  })
 })
