@@ -47,6 +47,8 @@ export function processTraits(build: string, env: Environment): Fingerprint {
     NODE_EXTRA_CA_CERTS: env.NODE_EXTRA_CA_CERTS ?? '',
     NODE_TLS_REJECT_UNAUTHORIZED: env.NODE_TLS_REJECT_UNAUTHORIZED ?? '',
     'the plugins': String(plugins?.mtimeMs),
+    'the umask': String(process.umask()),
+    'your groups': `${process.getgid?.()} ${process.getgroups?.().join()}`,
   }
 }
 

@@ -205,6 +205,14 @@ describe('keep-alive', () => {
     assert.deepEqual([a, b, c, count], ['near', 'far', 'piped', 2])
   })
 
+  scenario('saves files with the caller’s umask', async (box) => {
+    for (const [mask, mode] of Object.entries({'022': 0o644, '077': 0o600})) {
+      const line = `umask ${mask}; exec node "$0" call show_blocks -s demo --save ${mask}`
+      ok(await box.launch('/bin/sh', ['-c', line, box.executable]).done)
+      assert.equal(statSync(join(box.cwd, mask, 'image.png')).mode & 0o777, mode)
+    }
+  })
+
   scenario('refuses a socket folder that others can enter', async (box) => {
     mkdirSync(socketFolder(box))
     chmodSync(socketFolder(box), 0o777)
