@@ -84,13 +84,14 @@ export abstract class ServerCommand extends BaseCommand {
   }
 
   /** The flags that choose this server, for a command line that is shown to the user. */
-  protected serverWords({flags}: ServerInput, {name}: Server): string[] {
+  protected serverWords({flags}: ServerInput, {entry, name}: Server): string[] {
     const {config, env, header, protocol, root, server = name, transport} = flags
     const values = {
       '-s': server,
       '-c': config,
-      '-e': env,
-      '-H': header,
+      // The one that does not apply is not among the secrets that are masked.
+      '-e': entry.command === undefined ? [] : env,
+      '-H': entry.url === undefined ? [] : header,
       '--transport': transport,
       '--protocol': protocol,
       '--root': root,

@@ -146,6 +146,15 @@ for (const revision of REVISIONS)
   })
 
 describe('describe', () => {
+  scenario('shows no credential in its line, not even one that this server does not get', async (box) => {
+    const flags = ['-e', 'TOKEN=hunter2hunter2', '-H', 'Authorization: Bearer hunter3hunter3']
+    for (const transport of ['stdio', 'http']) {
+      const {target} = await box.puppet({tools: [forecast]}, transport)
+      const run = await box.run(['describe', 'forecast', '-s', target, ...flags])
+      assert.doesNotMatch(ok(run, /mcpcli call .*\*\*\*/).stdout, /hunter/)
+    }
+  })
+
   scenario('shows everything, and a line that works when pasted', async (box) => {
     box.write('my config.json', {mcpServers: {sky: (await box.puppet({tools: [forecast]})).entry}})
     const {stdout} = ok(await box.run(['describe', 'forecast', '-c', 'my config.json']))
