@@ -1,6 +1,8 @@
 // A fetch Response over a node:http one. Touching the global class loads all of Node's fetch, which takes
 // as long as starting Node, so that is left to the few methods that need it.
 import type {IncomingMessage} from 'node:http'
+import {pipeline, type Readable} from 'node:stream'
+import {constants, createBrotliDecompress, createUnzip} from 'node:zlib'
 
 import {findCliError} from '../errors.js'
 import {ByteCollector} from '../json/framing.js'
@@ -13,9 +15,10 @@ export class NodeResponse implements Response {
   readonly statusText: string
   readonly type = 'basic'
   #body?: ReadableStream<Uint8Array>
+  readonly #bytes: Readable
 
   constructor(
-    private readonly message: IncomingMessage,
+    message: IncomingMessage,
     readonly url: string,
     readonly redirected: boolean,
   ) {
@@ -25,13 +28,13 @@ export class NodeResponse implements Response {
     for (const [name, values = []] of Object.entries(message.headersDistinct))
       for (const value of values) this.headers.append(name, value)
     // Whoever reads the body gets the error; a body that nobody reads must not throw.
-    message.on('error', () => {})
+    this.#bytes = decompressed(message).on('error', () => {})
   }
 
   get body(): ReadableStream<Uint8Array> {
-    const chunks = this.message[Symbol.asyncIterator]() as AsyncIterator<Buffer>
+    const chunks = this.#bytes[Symbol.asyncIterator]() as AsyncIterator<Buffer>
     return (this.#body ??= new ReadableStream<Uint8Array>({
-      cancel: (): void => void this.message.destroy(),
+      cancel: (): void => void this.#bytes.destroy(),
       async pull(controller): Promise<void> {
         const next = await chunks.next()
         if (next.done) controller.close()
@@ -41,7 +44,7 @@ export class NodeResponse implements Response {
   }
 
   get bodyUsed(): boolean {
-    return this.message.readableDidRead
+    return this.#bytes.readableDidRead
   }
 
   readonly arrayBuffer = (): Promise<ArrayBuffer> => this.toStandard().arrayBuffer()
@@ -59,7 +62,7 @@ export class NodeResponse implements Response {
   readonly text = async (): Promise<string> => {
     const collector = new ByteCollector('A message from the server')
     try {
-      for await (const chunk of this.#body ?? this.message) collector.add(chunk as Uint8Array)
+      for await (const chunk of this.#body ?? this.#bytes) collector.add(chunk as Uint8Array)
     } catch (error) {
       throw findCliError(error) ?? networkFailure(error, new URL(this.url))
     }
@@ -71,4 +74,15 @@ export class NodeResponse implements Response {
     const {headers, status, statusText} = this
     return new Response([204, 205, 304].includes(status) ? null : body, {headers: [...headers], status, statusText})
   }
+}
+
+/** No compression is asked for, since a proxy may then hold a stream back. Some gateways apply it anyway. */
+function decompressed(message: IncomingMessage): Readable {
+  const encoding = message.headers['content-encoding']?.toLowerCase() ?? ''
+  // These options let a body be empty. One that is cut short fails in `message`.
+  if (/^(?:(?:x-)?gzip|deflate)$/.test(encoding))
+    return pipeline(message, createUnzip({finishFlush: constants.Z_SYNC_FLUSH}), () => {})
+  if (encoding === 'br')
+    return pipeline(message, createBrotliDecompress({finishFlush: constants.BROTLI_OPERATION_FLUSH}), () => {})
+  return message
 }

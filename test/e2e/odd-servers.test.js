@@ -157,6 +157,26 @@ bothWays('odd servers', (scenario) => {
       quiet(await box.call(await box.puppet(script, 'http'), ['-H', `X-How: ${how}`]), 'hello\n')
   })
 
+  scenario('compressed replies are read, as JSON and as a stream that stays open', async (box) => {
+    const http = async ({headers}, response, message) => {
+      const [type, encoding, compressor] = headers['x-as'].split(' ')
+      if (message?.method === 'notifications/initialized')
+        return response.writeHead(202, {'content-encoding': encoding}).end()
+      if (message?.method !== 'tools/call') return false
+      const reply = JSON.stringify({id: message.id, jsonrpc: '2.0', result: {content: [{text: 'é', type: 'text'}]}})
+      const body = (await import('node:zlib'))[compressor]()
+      body.pipe(response.writeHead(200, {'content-encoding': encoding, 'content-type': type}))
+      if (type === 'application/json') return body.end(reply)
+      body.write(`data: ${reply}\n\n`)
+      body.flush()
+      return true
+    }
+    const server = await box.puppet({...hello, http}, 'http')
+    for (const type of ['application/json', 'text/event-stream'])
+      for (const way of ['gzip createGzip', 'deflate createDeflate', 'br createBrotliCompress'])
+        ok(await box.call(server, ['-H', `X-As: ${type} ${way}`]), 'é\n')
+  })
+
   scenario('an expired session is opened again, but only once', async (box) => {
     const http = ({headers}, response, message) =>
       message?.method === 'tools/call' &&
