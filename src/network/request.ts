@@ -1,7 +1,7 @@
 // One HTTP exchange over node:http. Node's own fetch is slow to start and gives up after 300 s of silence.
 import http, {type IncomingMessage} from 'node:http'
 
-import {CliError, codeOf, messageOf} from '../errors.js'
+import {CliError, codeOf, hasCode, messageOf} from '../errors.js'
 import type {Environment} from '../terminal/context.js'
 import type {ProxyRoute} from './proxy.js'
 
@@ -15,8 +15,13 @@ export interface HttpRequest {
   url: URL
 }
 
-// Shorter than servers keep an idle socket, so that a call is not written to one that is just closing.
-const POOLING = {keepAlive: true, timeout: 4000}
+const SOCKET_OPTIONS = {
+  // After 250 ms Node drops a host's address for its next, so on a slow link only the last one could be reached.
+  autoSelectFamilyAttemptTimeout: 1000,
+  keepAlive: true,
+  // Shorter than servers keep an idle socket, so that a call is not written to one that is just closing.
+  timeout: 4000,
+}
 
 const UNREACHABLE: Record<string, [reason: string, hint: string]> = {
   EAI_AGAIN: ['its name could not be looked up', 'Check your network and DNS.'],
@@ -27,6 +32,8 @@ const UNREACHABLE: Record<string, [reason: string, hint: string]> = {
   EPROTO: ['it does not speak TLS', 'Try http:// in place of https://.'],
   ERR_SSL_WRONG_VERSION_NUMBER: ['it does not speak TLS', 'Try http:// in place of https://.'],
 }
+
+const NO_ANSWER = ['it does not answer', 'Check the host and port, and any firewall, VPN or proxy in between.']
 
 /** The sockets of one connection to a server. */
 export class Sockets {
@@ -44,7 +51,10 @@ export class Sockets {
     const proxy = await this.#proxyFor(url)
     const route = `${url.protocol}${proxy ? 'proxied' : 'direct'}`
     if (!this.#agents.has(route))
-      this.#agents.set(route, proxy?.createAgent({...POOLING, signal: this.closed}) ?? new library.Agent(POOLING))
+      this.#agents.set(
+        route,
+        proxy?.createAgent({...SOCKET_OPTIONS, signal: this.closed}) ?? new library.Agent(SOCKET_OPTIONS),
+      )
     signal?.throwIfAborted()
     return new Promise((resolve, reject) => {
       const request = library.request(url, {...proxy?.requestOptions, agent: this.#agents.get(route), headers, method})
@@ -68,7 +78,9 @@ export class Sockets {
   }
 }
 
-export function networkFailure(cause: unknown, url: URL): CliError {
+export function networkFailure(error: unknown, url: URL): CliError {
+  const cause = mostTelling(error)
+  const wasConnecting = (cause as NodeJS.ErrnoException).syscall === 'connect'
   const code = codeOf(cause) ?? ''
   const isCertificate = /CERT|SIGNATURE/.test(code)
   const [reason, hint] = isCertificate
@@ -76,9 +88,15 @@ export function networkFailure(cause: unknown, url: URL): CliError {
         `its certificate is not trusted (${messageOf(cause)})`,
         'For a private authority, point NODE_EXTRA_CA_CERTS at its certificate.',
       ]
-    : (UNREACHABLE[code] ?? [])
+    : (UNREACHABLE[code] ?? (wasConnecting ? NO_ANSWER : []))
   if (reason)
     return new CliError('CONNECTION_FAILED', `Cannot connect to ${url.host}: ${reason}.`, hint!, {cause, unsent: true})
   const message = `The connection to ${url.host} was lost: ${messageOf(cause)}.`
   return new CliError('CONNECTION_LOST', message, 'Look at the server’s log, and at any proxy in between.', {cause})
+}
+
+/** A host with several addresses fails for each. That IPv6 is not set up says less than what IPv4 met. */
+function mostTelling(error: unknown): unknown {
+  const attempts = error instanceof AggregateError ? (error.errors as unknown[]) : [error]
+  return attempts.find((attempt) => hasCode(attempt, 'ECONNREFUSED', 'ETIMEDOUT')) ?? attempts[0]
 }
