@@ -1,6 +1,7 @@
 // JSON files as people save them: with comments and trailing commas.
-import {type ParseError, parse, printParseErrorCode, stripComments} from 'jsonc-parser'
+import {type ParseError, printParseErrorCode, stripComments, visit} from 'jsonc-parser'
 
+import {MAX_NESTING, tooDeep} from '../limits.js'
 import {parseUserJson, tryUserJson} from './parse.js'
 
 /** Throws a SyntaxError whose message gives the line and the column. */
@@ -31,6 +32,14 @@ export function isBlankDocument(text: string): boolean {
 
 function faultsIn(text: string, allowTrailingComma: boolean): ParseError[] {
   const faults: ParseError[] = []
-  parse(text, faults, {allowTrailingComma})
+  let depth = 0
+  const enter = (): void => {
+    if (++depth > MAX_NESTING) throw tooDeep()
+  }
+  const leave = (): void => void depth--
+  const onError = (error: ParseError['error'], offset: number, length: number): void =>
+    void faults.push({error, length, offset})
+  const visitor = {onArrayBegin: enter, onArrayEnd: leave, onError, onObjectBegin: enter, onObjectEnd: leave}
+  visit(text, visitor, {allowTrailingComma})
   return faults
 }

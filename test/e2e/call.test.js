@@ -54,6 +54,7 @@ bothWays('call: arguments', (scenario) => {
       [['--jsno'], /Did you mean --json/],
     ]
     for (const [words, message] of REFUSALS) failed(await box.call(server, words), message, 2)
+    failed(await box.call(server, ['--input', box.write('deep', '['.repeat(100_000))]), /limit of 1000 levels/)
     failed(await box.run(['call', 'a=1', '-s', server.target]), /name is missing/, 2)
     assert.deepEqual(server.pids, [])
   })
