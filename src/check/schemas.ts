@@ -11,9 +11,11 @@ import {type Finding, finding} from './findings.js'
 const MAPS = ['$defs', 'definitions', 'patternProperties', 'properties']
 const LISTS = ['allOf', 'anyOf', 'items', 'oneOf', 'prefixItems']
 const SINGLES = ['additionalProperties', 'items']
+// The branches of a small schema can combine in very many ways.
+const MOST_SHAPES = 10_000
 
 export function checkSchema(schema: JsonObject, place: string): Finding[] {
-  const undeclared = undeclaredRequired(Shape.of(schema), '', new Set()).map((path) =>
+  const undeclared = undeclaredRequired(Shape.of(schema)).map((path) =>
     finding('undeclared-required', place, `${path} is required, but not declared.`),
   )
   try {
@@ -24,15 +26,18 @@ export function checkSchema(schema: JsonObject, place: string): Finding[] {
   }
 }
 
-function undeclaredRequired(shape: Shape, prefix: string, seen: Set<Shape>): string[] {
-  // Shapes that recur through a union are new objects each time, so the depth needs a bound as well.
-  if (seen.has(shape) || prefix.split('.').length > 20) return []
-  seen.add(shape)
-  return [
-    ...shape.required.filter((name) => !shape.declares(name)).map((name) => prefix + name),
-    ...shape.propertyNames.flatMap((name) => undeclaredRequired(shape.property(name), `${prefix}${name}.`, seen)),
-    ...(shape.types?.has('array') ? undeclaredRequired(shape.item(0), `${prefix}0.`, seen) : []),
-  ]
+/** Each fault under its shortest path. */
+function undeclaredRequired(root: Shape): string[] {
+  const prefixes = new Map([[root, '']])
+  const visit = (shape: Shape, prefix: string): unknown =>
+    prefixes.size < MOST_SHAPES && !prefixes.has(shape) && prefixes.set(shape, prefix)
+  const paths: string[] = []
+  for (const [shape, prefix] of prefixes) {
+    paths.push(...shape.required.filter((name) => !shape.declares(name)).map((name) => prefix + name))
+    for (const name of shape.propertyNames) visit(shape.property(name), `${prefix}${name}.`)
+    if (shape.types?.has('array')) visit(shape.item(0), `${prefix}0.`)
+  }
+  return paths
 }
 
 /** All in one compilation: a schema whose property N refers to the place of default N. */

@@ -63,7 +63,7 @@ function examplePairs(shape: Shape, prefix: string, breadth: number): string[] {
     )
     const [inner, step] = type === 'array' ? [field.item(0), '.0.'] : [field, '.']
     const innerBreadth = breadth * (shape.required.length + 1)
-    if (inner.required.length > 0 && innerBreadth < MOST_EXAMPLE_PAIRS)
+    if (['array', 'object'].includes(type) && inner.required.length > 0 && innerBreadth < MOST_EXAMPLE_PAIRS)
       return examplePairs(inner, prefix + name + step, innerBreadth)
     const value =
       field.keyword('default') ?? field.choices[0] ?? (type === 'array' ? undefined : field.keyword('minimum'))

@@ -5,9 +5,17 @@ import {patternSchemas} from './patterns.js'
 import {resolveReference} from './references.js'
 
 const JSON_TYPES = new Set(['array', 'boolean', 'integer', 'null', 'number', 'object', 'string'])
+// A chain of unions is followed by recursion, which must end before the stack does.
+const DEEPEST_UNION = 300
 const roots = new WeakMap<JsonObject, Shape>()
+let depth = 0
+
+type Combinator = 'allOf' | 'anyOf'
 
 export class Shape {
+  /** Set on a shape that stands for no one schema, but for several taken together. */
+  #combines?: {keyword: Combinator; members: Shape[]}
+  readonly #id: number
   /** Each group is one anyOf or oneOf. */
   readonly #groups: unknown[][] = []
   /** The schemas that all hold here. */
@@ -26,7 +34,7 @@ export class Shape {
       pending.push(resolveReference(part, root), ...asArray(part.allOf))
       for (const group of [part.anyOf, part.oneOf]) if (asArray(group).length > 0) this.#groups.push(asArray(group))
     }
-    shapes.set(node, this)
+    this.#id = shapes.set(node, this).size
   }
 
   static of(schema: unknown): Shape {
@@ -149,20 +157,37 @@ export class Shape {
   /** The shape one step down: all that the parts say of that place, and for each group what any branch says. */
   #child(step: string, ofPart: (part: JsonObject) => unknown[], ofBranch: (branch: Shape) => Shape): Shape {
     return this.#once(`child ${step}`, this.#shapeOf(undefined), () => {
-      const nodes: unknown[] = [...this.#parts].flatMap(ofPart).filter(isObject)
-      for (const group of this.alternatives) {
-        const children = group.map(ofBranch).filter((child) => !child.isBlank)
-        const anyOf = children.map((child) => child.node)
-        if (anyOf.length > 0) nodes.push(anyOf.length === 1 ? anyOf[0] : {anyOf})
-      }
-      return this.#shapeOf(nodes.length > 1 ? {allOf: nodes} : nodes[0])
+      const ofParts = [...this.#parts].flatMap(ofPart).map((node) => this.#shapeOf(node))
+      const ofGroups = this.alternatives.map((group) => this.#combine('anyOf', group.map(ofBranch)))
+      return this.#combine('allOf', [...ofParts, ...ofGroups])
     })
+  }
+
+  /** The same members give the same shape, so a walk down a recursive union comes back to one that it has seen. */
+  #combine(keyword: Combinator, shapes: Shape[]): Shape {
+    const flat = shapes.flatMap((shape) => (shape.#combines?.keyword === keyword ? shape.#combines.members : shape))
+    const members = [...new Set(flat)].filter(({isBlank}) => !isBlank)
+    if (members.length < 2) return members[0] ?? this.#shapeOf(undefined)
+    const key = `${keyword} ${members
+      .map((shape) => shape.#id)
+      .sort()
+      .join()}`
+    const combined = this.shapes.get(key) ?? this.#shapeOf({[keyword]: members.map(({node}) => node)})
+    combined.#combines = {keyword, members}
+    this.shapes.set(key, combined)
+    return combined
   }
 
   /** Computes once. A schema that refers to itself meets `whileComputing` instead of looping. */
   #once<T>(name: string, whileComputing: T, compute: () => T): T {
-    if (!this.#known.has(name)) this.#known.set(name, whileComputing).set(name, compute())
-    return this.#known.get(name) as T
+    if (this.#known.has(name)) return this.#known.get(name) as T
+    if (depth === DEEPEST_UNION) return whileComputing
+    depth++
+    try {
+      return this.#known.set(name, whileComputing).set(name, compute()).get(name) as T
+    } finally {
+      depth--
+    }
   }
 
   #shapeOf(node: unknown): Shape {

@@ -7,6 +7,7 @@ import addFormats from 'ajv-formats'
 
 import {roundedValue} from '../json/exact.js'
 import {asString, isContainer, type JsonObject, setOwn} from '../json/values.js'
+import {truncate} from '../terminal/escape.js'
 import {dottedPath} from './path.js'
 import {lenientRegExp} from './patterns.js'
 import {withinTimeLimit} from './time-limit.js'
@@ -101,5 +102,5 @@ function rounded(value: unknown): unknown {
 
 function describe({instancePath, message, params}: ErrorObject): string {
   const detail: unknown = params.allowedValues ?? params.additionalProperty
-  return `${dottedPath(instancePath)} ${message}${detail === undefined ? '' : `: ${JSON.stringify(detail)}`}`.trim()
+  return `${dottedPath(instancePath)} ${message}${detail === undefined ? '' : `: ${truncate(JSON.stringify(detail), 500)}`}`.trim()
 }

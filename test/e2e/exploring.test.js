@@ -199,7 +199,7 @@ Output
     const {target} = await box.puppet({tools})
     ok(
       await box.run(['describe', 't', '-s', target]),
-      /cat\.purr[^]*dog\.bark[^]*filter\.of\.0\.or[^]*next\.… {2}like list/,
+      /cat\.purr[^]*dog\.bark[^]*filter\.of\.0\.… {2}like filter\n {2}filter\.or [^]*next\.… {2}like list/,
     )
     ok(await box.run(['describe', 'wide', '-s', target]), /\n {2}t\.… {2}like the whole/)
   })
