@@ -24,13 +24,21 @@ export abstract class ServerCommand extends BaseCommand {
   #clientEnvironment?: Promise<Environment>
   readonly #leases = new Map<Session, Lease>()
   #plugins?: Plugins
+  readonly #releases: Array<Promise<void>> = []
 
   protected get plugins(): Plugins {
     return (this.#plugins ??= readPlugins(this.context.env))
   }
 
   protected override cleanUp(): Promise<unknown> {
-    return Promise.all([...this.#leases.keys()].map((session) => this.release(session)))
+    return Promise.all([...this.#releases, ...[...this.#leases.keys()].map((session) => this.release(session))])
+  }
+
+  /** Lets the server leave while the result is being printed. `cleanUp` waits for it. */
+  protected async letGo(session: Session): Promise<void> {
+    this.#releases.push(this.release(session))
+    // Its input is closed only on the next turn.
+    await new Promise(setImmediate)
   }
 
   /** Starts the server, or connects to it. The handshake goes on in the background. */

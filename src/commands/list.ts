@@ -34,7 +34,9 @@ export default class List extends ServerCommand {
     const {flags, words} = input
     if (flags.all) return this.#listAll(input, words, flags.json)
 
-    const tools = await toolsMatching(await this.open(input), words)
+    const session = await this.open(input)
+    const tools = await toolsMatching(session, words)
+    await this.letGo(session)
     if (flags.json) return stdout.json(tools.map(({definition}) => definition))
     if (tools.length === 0) stderr.line(words.length > 0 ? 'No tool matches.' : 'The server has no tools.')
     return printTable(stdout, tools.map(rowOf))

@@ -2,7 +2,7 @@
 import {MAX_NESTING, tooDeep} from '../limits.js'
 import {numberFrom, roundedValue} from './exact.js'
 import {type Token, tokensOf} from './scan.js'
-import {getOwn, isContainer, setOwn} from './values.js'
+import {getOwn, isContainer, type JsonObject, setOwn} from './values.js'
 
 const MAY_ROUND = /[\d.]{16}|\d[eE][+-]?\d{3}/
 
@@ -33,8 +33,13 @@ function holdsUnsafeNumber(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return false
   if (depth >= MAX_NESTING) throw tooDeep()
   let found = false
-  for (const member of Array.isArray(value) ? value : Object.values(value))
-    found = holdsUnsafeNumber(member, depth + 1) || found
+  if (Array.isArray(value)) for (const item of value) found = holdsUnsafeNumber(item, depth + 1) || found
+  // Most members are strings, and a process this short-lived pays for each call and each array.
+  else
+    for (const key in value) {
+      const member = (value as JsonObject)[key]
+      if (typeof member !== 'string') found = holdsUnsafeNumber(member, depth + 1) || found
+    }
   return found
 }
 
