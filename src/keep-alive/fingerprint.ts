@@ -1,9 +1,11 @@
 // All that must be the same for a kept server to serve another call.
-import {statSync} from 'node:fs'
+import {type Stats, statSync} from 'node:fs'
 import {resolve} from 'node:path'
 
 import type {Target} from '../client/connection.js'
+import {findProgram} from '../files/programs.js'
 import {isScriptName} from '../files/scripts.js'
+import type {Environment} from '../terminal/context.js'
 
 /** Each key is how that fact is named to the user. */
 export type Fingerprint = Record<string, string>
@@ -21,7 +23,7 @@ export function fingerprintOf({env: callerEnv, server, transports}: Target): Fin
     ? Object.entries(env).filter(([name]) => !SHELL_NOISE.test(name))
     : Object.entries(callerEnv).filter(([name]) => NETWORK_SETTING.test(name))
   // Not every file among the arguments: a database or a log changes with each call.
-  const files = isLocal ? [entry.command!, ...(entry.args ?? []).filter(isScriptName)] : []
+  const files = isLocal ? [programOf(entry.command!, env), ...(entry.args ?? []).filter(isScriptName)] : []
   return {
     [NAME]: server.name,
     'the entry': JSON.stringify([entry, isLocal ? undefined : env]),
@@ -30,7 +32,8 @@ export function fingerprintOf({env: callerEnv, server, transports}: Target): Fin
     'the roots': JSON.stringify(server.roots),
     'the script file': files.map((file) => versionOf(resolve(cwd, file))).join(),
     'the transport’s plugin': transports.map((transport) => transport.stamp?.()).join(''),
-    'the working folder': cwd,
+    // A folder that was deleted and made again has the same path, and the server is still in the old one.
+    'the working folder': `${cwd} ${cwd && statsOf(cwd)?.ino}`,
     ...Object.fromEntries(variables.sort().map(([name, value = '']) => [`the variable ${name}`, value])),
   }
 }
@@ -42,11 +45,19 @@ export function differences(first: Fingerprint, second: Fingerprint): string[] |
   return differing.map((key) => (key === NAME ? 'the name given to --server' : key))
 }
 
+function programOf(command: string, env: Environment): string {
+  return command.includes('/') ? command : (findProgram(command, env) ?? command)
+}
+
 function versionOf(path: string): string {
+  const {mtimeMs, size} = statsOf(path) ?? {}
+  return `${size} ${mtimeMs}`
+}
+
+function statsOf(path: string): Stats | undefined {
   try {
-    const {mtimeMs, size} = statSync(path, {throwIfNoEntry: false}) ?? {}
-    return `${size} ${mtimeMs}`
+    return statSync(path, {throwIfNoEntry: false})
   } catch {
-    return ''
+    return undefined
   }
 }

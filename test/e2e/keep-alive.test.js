@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import {once} from 'node:events'
-import {appendFileSync, chmodSync, mkdirSync, readdirSync, readFileSync, statSync} from 'node:fs'
+import {appendFileSync, chmodSync, mkdirSync, readdirSync, readFileSync, rmdirSync, statSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 
 import {isRunning, needs, until} from '../support/processes.js'
@@ -88,6 +88,18 @@ describe('keep-alive', () => {
       counts.push(json(await box.call(server)).count)
     }
     assert.deepEqual(counts, [1, 2, 1])
+  })
+
+  scenario('a program on the PATH that is built again counts, and so does a folder that is made again', async (box) => {
+    const program = box.write('~/bin/serve', `#!/bin/sh\nexec ${(await box.puppet(counting)).target}\n`, 0o755)
+    box.env.PATH += `:${dirname(program)}`
+    const call = () => box.call({target: 'serve'})
+    assert.deepEqual([json(await call()).count, json(await call()).count], [1, 2])
+    appendFileSync(program, '# rebuilt')
+    assert.match(ok(await call()).stderr, /second copy.* in the script file\./)
+    rmdirSync(box.cwd)
+    mkdirSync(box.cwd)
+    assert.match(ok(await call()).stderr, /second copy.* in the working folder\./)
   })
 
   scenario('every command that has the flag uses the kept server, but for check', async (box) => {
