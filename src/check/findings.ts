@@ -19,6 +19,7 @@ export const RULES = {
   'invalid-default': ['warning', 'Change the default, or let the schema allow it.'],
   'unportable-name': ['warning', 'Use at most 64 letters, digits, "_" and "-", which every model’s API takes.'],
   'missing-description': ['warning', 'Add one: it is all that a model has to go by.'],
+  'unanswered-probe': ['warning', 'Answer an unknown method with error -32601, or newer clients cannot connect.'],
   'lingering-server': ['warning', 'Exit when stdin ends, or a client that crashes leaves the server running.'],
 } as const
 

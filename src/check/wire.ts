@@ -12,6 +12,7 @@ const MOST_MESSAGES = 30_000
 export class WireRecord {
   #isLingering = false
   #noise?: {count: number; first: string}
+  #probeFault?: string
   readonly #received: Array<{message: unknown; method?: string}> = []
   readonly #warnings: string[] = []
 
@@ -36,6 +37,7 @@ export class WireRecord {
       ...new Map(invalid.map((found) => [found.place + found.message, found])).values(),
       ...this.#cursorLoops(),
       ...this.#warnings.map((text) => finding('invalid-header-mark', 'tools/list', text)),
+      ...(this.#probeFault ? [finding('unanswered-probe', 'server/discover', this.#probeFault)] : []),
       ...(this.#isLingering
         ? [finding('lingering-server', 'exit', 'It was still running 2 s after its input had ended.')]
         : []),
@@ -45,6 +47,7 @@ export class WireRecord {
   readonly hear = (event: ConnectionEvent): void => {
     if (event.type === 'warning') this.#warnings.push(event.text)
     else if (event.type === 'forgiven' && event.kind === 'lingered') this.#isLingering = true
+    else if (event.type === 'forgiven' && event.kind === 'probe') this.#probeFault = event.detail
     else if (event.type === 'forgiven') (this.#noise ??= {count: 0, first: event.detail}).count++
     else if (event.type === 'traffic' && event.direction === 'received' && this.#received.length < MOST_MESSAGES) {
       // Any refusal of the probe is how a legacy server says what it is.

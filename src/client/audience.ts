@@ -6,7 +6,7 @@ import type {Traffic} from './link.js'
 export type ConnectionEvent =
   | Traffic
   | {cause: CliError; type: 'closed'}
-  | {detail: string; kind: 'lingered' | 'noise'; type: 'forgiven'}
+  | {detail: string; kind: 'lingered' | 'noise' | 'probe'; type: 'forgiven'}
   | {line: string; type: 'log'}
   | {method: string; params: JsonObject; type: 'notification'}
   | {text: string; type: 'warning'}

@@ -151,6 +151,7 @@ export class Connection {
     const {handshake} = await import('./handshake.js')
     const client = await handshake(link, {
       hasRoots: roots.length > 0,
+      onBadProbe: (detail) => this.audience.tell({detail, kind: 'probe', type: 'forgiven'}),
       onNotification: (method, params) => this.#notify(method, params),
       onRequest: async (method, params, id, signal) => {
         if (method === 'roots/list') return this.listRoots()

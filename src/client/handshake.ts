@@ -1,7 +1,7 @@
 // Agrees on a protocol revision over a started link, without starting the server twice.
-import {type ClientOptions, isJSONRPCResultResponse, ProtocolError} from '@modelcontextprotocol/client'
+import {type ClientOptions, isJSONRPCResultResponse, ProtocolError, SdkErrorCode} from '@modelcontextprotocol/client'
 
-import {CliError, findCliError, messageOf} from '../errors.js'
+import {CliError, findCliError, hasCode, messageOf} from '../errors.js'
 import {METHOD_NOT_FOUND} from '../json/rpc.js'
 import type {JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
@@ -11,6 +11,8 @@ import {isModern} from './revisions.js'
 
 export interface Peer {
   hasRoots: boolean
+  /** The server works, though it mishandled `server/discover`. */
+  onBadProbe(reason: string): void
   onNotification(method: string, params: JsonObject): void
   /** Resolves to undefined for a method that mcpcli does not offer. */
   onRequest(method: string, params: JsonObject, id: unknown, signal: AbortSignal): Promise<JsonObject | undefined>
@@ -22,6 +24,7 @@ export interface Peer {
 const UNSUPPORTED_REVISION = -32022
 // A legacy server may fall silent on the probe, and then its refusal of `initialize` is the real news.
 const DOUBTFUL_PROBE_MS = 2000
+const SILENT_PROBE_MS = 5000
 
 export async function handshake(link: Link, peer: Peer): Promise<LenientClient> {
   try {
@@ -40,9 +43,35 @@ async function negotiate(link: Link, peer: Peer): Promise<LenientClient> {
   const {revision} = peer
   if (revision && isModern(revision)) return connect(link, peer, {versionNegotiation: {mode: {pin: revision}}})
   if (revision) return connect(link, peer, {supportedProtocolVersions: [revision]})
-  if (link.hasPerRequestStream) return connect(link, peer, {versionNegotiation: {mode: 'auto'}})
+  return link.hasPerRequestStream ? probeFirst(link, peer) : initializeFirst(link, peer)
+}
 
-  // On one shared stream, some legacy servers exit or hang on anything but `initialize`.
+/** A legacy server may do anything with a method that it does not know, so no failure of the probe is final. */
+async function probeFirst(link: Link, peer: Peer): Promise<LenientClient> {
+  const probe = (timeoutMs: number): Promise<LenientClient> =>
+    connect(link, peer, {versionNegotiation: {mode: 'auto', probe: {timeoutMs}}})
+  return probe(SILENT_PROBE_MS).catch(async (failure: unknown) => {
+    if (!mayBeCausedByProbe(failure)) throw failure
+    try {
+      const client = await connect(link, peer, {})
+      peer.onBadProbe(findCliError(failure)?.message ?? `No answer came within ${SILENT_PROBE_MS / 1000} s.`)
+      return client
+    } catch (refusal) {
+      // Then it may be modern after all, and was only slow or unwell.
+      if (refusal instanceof ProtocolError || findCliError(refusal)?.facts.httpStatus === 400) return probe(FOREVER_MS)
+      throw refusal
+    }
+  })
+}
+
+function mayBeCausedByProbe(error: unknown): boolean {
+  if (hasCode(error, SdkErrorCode.RequestTimeout)) return true
+  const cause = hasCode(error, SdkErrorCode.EraNegotiationFailed) ? findCliError(error) : undefined
+  return hasCode(cause, 'CONNECTION_LOST', 'HTTP_STATUS', 'PROTOCOL') && ![401, 429].includes(cause!.facts.httpStatus!)
+}
+
+/** On one shared stream, some legacy servers exit or hang on anything but `initialize`. */
+async function initializeFirst(link: Link, peer: Peer): Promise<LenientClient> {
   try {
     return await connect(link, peer, {})
   } catch (refusal) {

@@ -111,8 +111,11 @@ export class Bypass {
     const messages = /^\s*[[{]/.test(text) ? this.#parse(text) : []
     if (response.ok) {
       const isAnswered = messages.some((message) => answers(message, request))
-      if (mustReply && response.status !== 202 && !isAnswered) throw noReply(request, contentType)
-      post.replies = messages
+      // The reply may follow on the GET stream, but the probe comes before there is one.
+      const mayFollow = response.status === 202 && request?.method !== 'server/discover'
+      if (mustReply && !mayFollow && !isAnswered) throw noReply(request, contentType)
+      // As a whole body, a web framework's bare {"error": "…"} cannot be a line of the log.
+      post.replies = messages.map((message) => (message.error ? {jsonrpc: '2.0', ...message} : message))
     } else if (request) post.replies = [answerToRefusal(request, sent, response, text, messages[0])]
     else throw httpFailure(response, text)
     return standIn(response, 202)

@@ -145,6 +145,12 @@ describe('check', () => {
     assert.equal(run.status, 1)
   })
 
+  scenario('warning: a probe that gets no reply', async (box) => {
+    const http = (_, response, message) => message?.method === 'server/discover' && response.writeHead(202).end()
+    const {target} = await box.puppet({http}, 'http')
+    ok(await box.run(['check', '-s', target]), /^warning server\/discover: .*no JSON-RPC reply.*\[unanswered-probe\]/)
+  })
+
   scenario('--strict fails on a warning', async (box) => {
     const {target} = await box.puppet({tools: [{name: 't'}]})
     ok(

@@ -157,6 +157,34 @@ bothWays('odd servers', (scenario) => {
       quiet(await box.call(await box.puppet(script, 'http'), ['-H', `X-How: ${how}`]), 'hello\n')
   })
 
+  scenario('a legacy server may do anything with the probe, and a modern one may fail it once', async (box) => {
+    const http = ({headers: {'x-way': way}}, response, message) => {
+      const head = (type) => response.writeHead(200, {'content-type': type})
+      const ways = {
+        bare: () => head('application/json').end('{"error":"Unknown method"}'),
+        cut: () => head('text/event-stream').end(),
+        reset: () => response.destroy(),
+        silence: () => true,
+        text: () => head('text/plain').end('Unknown method'),
+      }
+      if (message?.method !== 'server/discover' || (globalThis.tried ??= new Set()).has(way)) return false
+      globalThis.tried.add(way)
+      return ways[way]?.() ?? response.writeHead(Number(way)).end()
+    }
+    const [legacy, modern] = [
+      await box.puppet({...hello, http}, 'http'),
+      await box.puppet({...hello, http, revision: '2026-07-28'}, 'http'),
+    ]
+    const works = async (server, way) => ok(await box.call(server, ['-H', `X-Way: ${way}`]), 'hello\n')
+    for (const way of ['202', '204', '403', '502', 'bare', 'cut', 'reset', 'text']) await works(legacy, way)
+    await Promise.all([works(legacy, 'silence'), works(modern, 'silence'), works(modern, '503')])
+  })
+
+  scenario('a bare error in place of a reply fails the call at once', async (box) => {
+    const http = (_, response, message) => message?.method === 'tools/call' && response.end('{"error":"Out of stock"}')
+    failed(await box.call(await box.puppet({...hello, http}, 'http'), ['-t', '0']), /Out of stock/)
+  })
+
   scenario('compressed replies are read, as JSON and as a stream that stays open', async (box) => {
     const http = async ({headers}, response, message) => {
       const [type, encoding, compressor] = headers['x-as'].split(' ')
