@@ -3,11 +3,11 @@ import {type ClientOptions, isJSONRPCResultResponse, ProtocolError, SdkErrorCode
 
 import {CliError, findCliError, hasCode, messageOf} from '../errors.js'
 import {METHOD_NOT_FOUND} from '../json/rpc.js'
-import type {JsonObject} from '../json/values.js'
+import {asArray, asObject, type JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
 import {LenientClient} from './lenient-client.js'
 import type {Link} from './link.js'
-import {isModern} from './revisions.js'
+import {capabilitiesOf, isModern, REVISIONS} from './revisions.js'
 
 export interface Peer {
   hasRoots: boolean
@@ -43,7 +43,18 @@ async function negotiate(link: Link, peer: Peer): Promise<LenientClient> {
   const {revision} = peer
   if (revision && isModern(revision)) return connect(link, peer, {versionNegotiation: {mode: {pin: revision}}})
   if (revision) return connect(link, peer, {supportedProtocolVersions: [revision]})
-  return link.hasPerRequestStream ? probeFirst(link, peer) : initializeFirst(link, peer)
+  return (link.hasPerRequestStream ? probeFirst : initializeFirst)(link, peer).catch((refusal: unknown) => {
+    const older = olderRevisionIn(refusal)
+    if (!older) throw refusal
+    return negotiate(link, {...peer, revision: older})
+  })
+}
+
+/** Some servers do not answer with the revision that they speak, but refuse ours and list theirs. */
+function olderRevisionIn(refusal: unknown): string | undefined {
+  const supported = refusal instanceof ProtocolError ? asArray(asObject(refusal.data).supported) : []
+  const newest = REVISIONS.findLast((revision) => supported.includes(revision))
+  return newest && !isModern(newest) ? newest : undefined
 }
 
 /** A legacy server may do anything with a method that it does not know, so no failure of the probe is final. */
@@ -57,9 +68,10 @@ async function probeFirst(link: Link, peer: Peer): Promise<LenientClient> {
       peer.onBadProbe(findCliError(failure)?.message ?? `No answer came within ${SILENT_PROBE_MS / 1000} s.`)
       return client
     } catch (refusal) {
-      // Then it may be modern after all, and was only slow or unwell.
-      if (refusal instanceof ProtocolError || findCliError(refusal)?.facts.httpStatus === 400) return probe(FOREVER_MS)
-      throw refusal
+      const isRefusal = refusal instanceof ProtocolError || findCliError(refusal)?.facts.httpStatus === 400
+      if (!isRefusal || olderRevisionIn(refusal)) throw refusal
+      // It may be modern after all, and was only slow or unwell.
+      return probe(FOREVER_MS)
     }
   })
 }
@@ -75,7 +87,7 @@ async function initializeFirst(link: Link, peer: Peer): Promise<LenientClient> {
   try {
     return await connect(link, peer, {})
   } catch (refusal) {
-    if (!(refusal instanceof ProtocolError)) throw refusal
+    if (!(refusal instanceof ProtocolError) || olderRevisionIn(refusal)) throw refusal
     const isClear = refusal.code === UNSUPPORTED_REVISION
     const probe = {timeoutMs: isClear ? FOREVER_MS : DOUBTFUL_PROBE_MS}
     return connect(link, peer, {versionNegotiation: {mode: {pin: '2026-07-28'}, probe}}).catch((): never => {
@@ -83,7 +95,7 @@ async function initializeFirst(link: Link, peer: Peer): Promise<LenientClient> {
       link.failure = new CliError(
         'PROTOCOL',
         `The server refused the handshake: ${refusal.message}`,
-        'Run again with -vv to see the messages.',
+        'An old server may need --protocol 2024-11-05. To see the messages, run again with -vv.',
         {details, rpcCode: refusal.code},
       )
       throw link.failure
@@ -92,11 +104,7 @@ async function initializeFirst(link: Link, peer: Peer): Promise<LenientClient> {
 }
 
 async function connect(link: Link, peer: Peer, options: ClientOptions): Promise<LenientClient> {
-  const capabilities = {
-    elicitation: {form: {}, url: {}},
-    extensions: {'io.modelcontextprotocol/tasks': {}},
-    ...(peer.hasRoots && {roots: {}}),
-  }
+  const capabilities = {...capabilitiesOf(peer.revision), ...(peer.hasRoots && {roots: {}})}
   const logger = {warn: (text: unknown): void => peer.onWarning(String(text).replace('[mcp-sdk] ', ''))}
   const client = new LenientClient({...options, capabilities, logger})
   client.fallbackNotificationHandler = ({method, params = {}}): Promise<void> =>

@@ -42,8 +42,9 @@ export function answerToRefusal(
   const rpcError = typeof asObject(body?.error).code === 'number' ? body!.error : undefined
   if (request.method === 'server/discover' && NO_DISCOVERY.has(status))
     return {error: rpcError ?? {code: METHOD_NOT_FOUND, message: `HTTP ${status}`}, id: request.id}
-  if (rpcError && request.method !== 'initialize' && (status === 400 || status === 404))
-    return {error: rpcError, id: request.id}
+  // Any other refusal of `initialize` may be from a server that speaks SSE.
+  const isAnswer = request.method !== 'initialize' || Array.isArray(asObject(asObject(rpcError).data).supported)
+  if (rpcError && isAnswer && (status === 400 || status === 404)) return {error: rpcError, id: request.id}
   throw httpFailure(response, text)
 }
 

@@ -180,6 +180,27 @@ bothWays('odd servers', (scenario) => {
     await Promise.all([works(legacy, 'silence'), works(modern, 'silence'), works(modern, '503')])
   })
 
+  onEach(
+    scenario,
+    ['stdio', 'sse', 'http'],
+    'a server may refuse our revision and list its own',
+    async (box, serve) => {
+      const initialize = ({protocolVersion}, peer) =>
+        protocolVersion === '2025-03-26'
+          ? {capabilities: {tools: {}}, protocolVersion, serverInfo: {name: 'old', version: '1'}}
+          : peer.fail(-32602, 'Unsupported protocol version', {supported: ['2024-11-05', '2025-03-26']})
+      const http = ({url}, response, {id, params} = {}) => {
+        const error = {code: -32602, data: {supported: ['2025-03-26']}, message: 'No'}
+        const isRefused = url.endsWith('?400') && params?.protocolVersion > '2025-03-26'
+        return isRefused && response.writeHead(400).end(JSON.stringify({error, id, jsonrpc: '2.0'}))
+      }
+      const server = await serve({...hello, http, on: {initialize}})
+      quiet(await box.call(server), 'hello\n')
+      assert.deepEqual([server.pids.length, server.received('initialize')[1].params.capabilities], [1, {}])
+      if (server.entry.url) ok(await box.call({target: `${server.target}?400`}), 'hello\n')
+    },
+  )
+
   scenario('a bare error in place of a reply fails the call at once', async (box) => {
     const http = (_, response, message) => message?.method === 'tools/call' && response.end('{"error":"Out of stock"}')
     failed(await box.call(await box.puppet({...hello, http}, 'http'), ['-t', '0']), /Out of stock/)
