@@ -10,6 +10,7 @@ import {Context} from '../terminal/context.js'
 import {processCaller} from '../terminal/process-caller.js'
 import {report} from '../terminal/report.js'
 import {didYouMean} from '../terminal/suggest.js'
+import {fillInAccount} from './process-context.js'
 
 const HELP_FLAGS = ['--help', '-h']
 
@@ -17,6 +18,7 @@ const HELP_FLAGS = ['--help', '-h']
 settings.enableAutoTranspile = false
 
 function loadConfig(): Promise<Config> {
+  fillInAccount()
   return Config.load({devPlugins: false, root: ROOT})
 }
 

@@ -5,7 +5,12 @@ import {join} from 'node:path'
 import type {Environment} from '../terminal/context.js'
 
 export function homeFolder(env: Environment): string {
-  return env.HOME || env.USERPROFILE || homedir()
+  try {
+    return env.HOME || env.USERPROFILE || homedir()
+  } catch {
+    // A container's user may have no account. Not the temporary folder, where others could put a config.
+    return '/nonexistent'
+  }
 }
 
 /** No shell expands the `~` in `key@=~/file`, in a config file or in a line of `mcpcli shell`. */
