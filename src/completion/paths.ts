@@ -1,8 +1,9 @@
 // Completes paths, and expands what a shell would have expanded by the time that the command runs.
-import {readdirSync, statSync} from 'node:fs'
+import {readdirSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 
 import {expandHome} from '../files/folders.js'
+import {isFolder} from '../files/stats.js'
 import type {Context} from '../terminal/context.js'
 import type {Candidate} from './candidate.js'
 
@@ -24,16 +25,8 @@ export function pathCandidates(typed: string, place: Place, kind: 'any' | 'folde
   return readdirSync(folder, {withFileTypes: true})
     .filter(({name}) => showsHidden || !name.startsWith('.'))
     .map((entry) => {
-      const isPartial = entry.isDirectory() || (entry.isSymbolicLink() && leadsToFolder(join(folder, entry.name)))
+      const isPartial = entry.isDirectory() || (entry.isSymbolicLink() && isFolder(join(folder, entry.name)))
       return {isPartial, word: `${head}${entry.name}${isPartial ? '/' : ''}`}
     })
     .filter(({isPartial}) => isPartial || kind === 'any')
-}
-
-function leadsToFolder(link: string): boolean {
-  try {
-    return statSync(link).isDirectory()
-  } catch {
-    return false
-  }
 }

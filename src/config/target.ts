@@ -1,12 +1,11 @@
 // What a `--server` that is no configured name means: demo, a URL, a script or a command line.
-import {statSync} from 'node:fs'
 import {resolve} from 'node:path'
 
 import {split} from 'shlex'
 
 import {CliError, messageOf, usageError} from '../errors.js'
 import {expandHome} from '../files/folders.js'
-import {isFile} from '../files/read.js'
+import {isFile, isFolder} from '../files/stats.js'
 import type {ServerEntry} from '../index.js'
 import {EXECUTABLE} from '../package.js'
 import type {Context} from '../terminal/context.js'
@@ -59,7 +58,7 @@ export function commandLineEntry(target: string, place: Place): ServerEntry & {a
 }
 
 export function checkRoots(roots: string[]): void {
-  const missing = roots.find((root) => !statSync(root, {throwIfNoEntry: false})?.isDirectory())
+  const missing = roots.find((root) => !isFolder(root))
   if (missing)
     throw new CliError('BAD_INPUT', `The root ${missing} is not a folder.`, 'Give --root a folder that exists.')
 }

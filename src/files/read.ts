@@ -19,14 +19,6 @@ function decodeText(bytes: Uint8Array): string | undefined {
   }
 }
 
-export function isFile(path: string): boolean {
-  try {
-    return statSync(path, {throwIfNoEntry: false})?.isFile() ?? false
-  } catch {
-    return false
-  }
-}
-
 export function inputName(path: string): string {
   return path === '-' ? 'stdin' : path
 }

@@ -1,10 +1,11 @@
 // Where keep-alive processes listen. A caller sends its whole environment there, so the folder must be the user's alone.
-import {lstatSync, mkdirSync, statSync} from 'node:fs'
+import {lstatSync, mkdirSync} from 'node:fs'
 import {connect, type Socket} from 'node:net'
-import {join} from 'node:path'
+import {join, resolve} from 'node:path'
 
 import {CliError, systemReason} from '../errors.js'
 import {dataFolder} from '../files/folders.js'
+import {statsOf} from '../files/stats.js'
 import type {Environment} from '../terminal/context.js'
 import type {Fingerprint} from './fingerprint.js'
 
@@ -13,13 +14,13 @@ const LONGEST_FOLDER = 80
 
 export function socketFolder(env: Environment): string {
   const name = `mcpcli-${process.getuid?.()}`
-  const wanted = join(env.XDG_RUNTIME_DIR || env.TMPDIR || '/tmp', name)
+  const wanted = resolve(env.XDG_RUNTIME_DIR || env.TMPDIR || '/tmp', name)
   return Buffer.byteLength(wanted) <= LONGEST_FOLDER ? wanted : join('/tmp', `${name}-${shortHash(wanted)}`)
 }
 
 /** Whether the folder is there. Throws when it is not private. */
 export function checkFolder(folder: string): boolean {
-  const stats = lstatSync(folder, {throwIfNoEntry: false})
+  const stats = statsOf(folder, lstatSync)
   if (!stats || (stats.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0))
     return stats !== undefined
   const message = `${folder} is not a folder that only you can enter, so no server is kept there.`
@@ -41,7 +42,7 @@ export function makeFolder(folder: string): void {
 
 /** What a process fixes when it starts. Callers that differ in one of these get different processes. */
 export function processTraits(build: string, env: Environment): Fingerprint {
-  const plugins = statSync(join(dataFolder(env), 'package.json'), {throwIfNoEntry: false})
+  const plugins = statsOf(join(dataFolder(env), 'package.json'))
   return {
     'mcpcli’s build': `${build} ${process.execPath} ${process.version}`,
     NODE_EXTRA_CA_CERTS: env.NODE_EXTRA_CA_CERTS ?? '',
@@ -58,8 +59,8 @@ export function socketPath(folder: string, traits: Fingerprint): string {
 
 /** Undefined when nobody listens there. */
 export function tryConnect(path: string): Promise<Socket | undefined> {
-  return new Promise((resolve) => {
-    const socket = connect(path, () => resolve(socket)).once('error', () => resolve(undefined))
+  return new Promise((settle) => {
+    const socket = connect(path, () => settle(socket)).once('error', () => settle(undefined))
   })
 }
 

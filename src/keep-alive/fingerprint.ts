@@ -1,10 +1,10 @@
 // All that must be the same for a kept server to serve another call.
-import {type Stats, statSync} from 'node:fs'
 import {resolve} from 'node:path'
 
 import type {Target} from '../client/connection.js'
 import {findProgram} from '../files/programs.js'
 import {isScriptName} from '../files/scripts.js'
+import {statsOf} from '../files/stats.js'
 import type {Environment} from '../terminal/context.js'
 
 /** Each key is how that fact is named to the user. */
@@ -52,12 +52,4 @@ function programOf(command: string, env: Environment): string {
 function versionOf(path: string): string {
   const {mtimeMs, size} = statsOf(path) ?? {}
   return `${size} ${mtimeMs}`
-}
-
-function statsOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, {throwIfNoEntry: false})
-  } catch {
-    return undefined
-  }
 }

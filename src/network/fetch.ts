@@ -1,7 +1,7 @@
 // The one fetch that every HTTP transport shares. OAuth is loaded only once there is a token, or a call for one.
 import type {Authorizer} from '../auth/authorizer.js'
 import {tokenFile} from '../auth/location.js'
-import {isFile} from '../files/read.js'
+import {isFile} from '../files/stats.js'
 import {readRequest, type Remote} from './remote.js'
 
 export class SharedFetch {

@@ -1,12 +1,12 @@
 // Reads what the installed plugins declare, and loads none of their code.
 // oclif's own loader is not used here: it imports the commands of a plugin that has no manifest.
-import {readFileSync, statSync} from 'node:fs'
+import {readFileSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 import {pathToFileURL} from 'node:url'
 
 import {CliError, hasCode, messageOf, systemReason} from '../errors.js'
 import {dataFolder} from '../files/folders.js'
-import {isFile} from '../files/read.js'
+import {isFile, statsOf} from '../files/stats.js'
 import type {RendererDeclaration, TransportDeclaration} from '../index.js'
 import {asArray, asObject, asString, type JsonObject} from '../json/values.js'
 import type {Environment} from '../terminal/context.js'
@@ -63,7 +63,7 @@ export async function importFile(path: string, query = ''): Promise<{default?: u
 
 function extensionOf<D extends {module: string}>(plugin: string, root: string, declaration: D): Extension<D> {
   const path = resolve(root, declaration.module)
-  const stamp = (): number | undefined => (isFile(path) ? statSync(path).mtimeMs : undefined)
+  const stamp = (): number | undefined => (isFile(path) ? statsOf(path)?.mtimeMs : undefined)
   const load = async (): Promise<{default: unknown}> => {
     try {
       if (!isFile(path)) throw new Error('there is no such file')

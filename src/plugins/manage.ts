@@ -3,7 +3,7 @@ import {existsSync} from 'node:fs'
 import {resolve} from 'node:path'
 
 import {CliError, systemReason, usageError} from '../errors.js'
-import {isFile} from '../files/read.js'
+import {isFile} from '../files/stats.js'
 import type {JsonObject} from '../json/values.js'
 import type {Context} from '../terminal/context.js'
 import {didYouMean} from '../terminal/suggest.js'

@@ -2,7 +2,7 @@
 import {extname, resolve} from 'node:path'
 
 import {CliError} from '../errors.js'
-import {isFile} from '../files/read.js'
+import {isFile} from '../files/stats.js'
 import type {ServerEntry, TransportDeclaration} from '../index.js'
 import type {Extension} from '../plugins/extension.js'
 import type {Plugins} from '../plugins/installed.js'

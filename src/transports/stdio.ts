@@ -1,13 +1,12 @@
 // A local server: one message a line on its stdin and stdout.
 import type {ChildProcessWithoutNullStreams} from 'node:child_process'
-import {existsSync} from 'node:fs'
 import {resolve} from 'node:path'
 import type {Readable} from 'node:stream'
 
 import spawn from 'cross-spawn'
 
 import {CliError, codeOf, messageOf, usageError} from '../errors.js'
-import {isFile} from '../files/read.js'
+import {isFile, isFolder} from '../files/stats.js'
 import type {Message, ServerEntry, Transport, TransportContext} from '../index.js'
 import {LineSplitter} from '../json/framing.js'
 import {asObject} from '../json/values.js'
@@ -155,17 +154,14 @@ function exitFailure({exitCode, signalCode}: ChildProcessWithoutNullStreams): Cl
   return new CliError('SERVER_EXITED', `The server ${how}.`, 'Run again with -v to see all that it writes.')
 }
 
-function isFolder(path: string): boolean {
-  // Only a folder has an entry named ".".
-  return existsSync(`${path}/.`)
-}
-
 function startFailure(cause: unknown, {command, cwd = '.'}: ServerEntry & {command: string}): CliError {
   const failure = (message: string, hint: string): CliError =>
     new CliError('START_FAILED', message, hint, {cause, unsent: true})
   const code = codeOf(cause)
   if (!isFolder(cwd))
     return failure(`The server’s working folder does not exist: ${cwd}`, 'Create it, or correct "cwd" in the config.')
+  if (code === 'EACCES' && !isFolder(`${cwd}/.`))
+    return failure(`The server’s working folder cannot be entered: ${cwd}`, 'Run the command from another folder.')
   if (code === 'ENOENT' && command.includes('/') && isFile(resolve(cwd, command)))
     return failure(
       `The interpreter that ${command} names was not found.`,
