@@ -55,7 +55,7 @@ export class Remote {
   async send(first: HttpRequest, token?: string): Promise<NodeResponse> {
     const credentials = {...this.#headers, ...(token !== undefined && {authorization: `Bearer ${token}`})}
     for (let [request, hops] = [first, 0]; ; hops++) {
-      const headers = {...request.headers, ...(this.isHome(request.url) && credentials)}
+      const headers = this.isHome(request.url) ? mergeHeaders(request.headers, credentials) : request.headers
       const response = new NodeResponse(await this.#sockets.send({...request, headers}), request.url.href, hops > 0)
       const location = response.headers.get('location')
       if (!location || response.status < 300 || response.status > 308 || !request.followsRedirects) return response
@@ -72,6 +72,13 @@ function headersOf(entry: ServerEntry, url?: URL): Record<string, string> {
   ])
   const basic = url && (url.username || url.password) ? {authorization: `Basic ${basicCredentials(url)}`} : undefined
   return {...basic, ...Object.fromEntries(given)}
+}
+
+/** Headers are often pasted from a curl line. What they say of a body is not true of ours, such as a login's form. */
+function mergeHeaders(own: HttpRequest['headers'], given: HttpRequest['headers']): HttpRequest['headers'] {
+  const {accept, 'content-length': _length, 'content-type': type, ...others} = given
+  const accepts = new Set([accept, own.accept].flatMap((list) => list?.split(/\s*,\s*/) ?? []))
+  return {...(type && {'content-type': type}), ...own, ...others, ...(accept && {accept: [...accepts].join(', ')})}
 }
 
 /** The same origin, or its upgrade to https on the default ports. */

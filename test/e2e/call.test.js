@@ -233,6 +233,14 @@ bothWays('call: revisions and transports', (scenario) => {
     }
   })
 
+  scenario('headers from a curl line do not replace those that the protocol needs', async (box) => {
+    const server = await box.puppet(taking({}), 'http')
+    const headers = ['Accept: application/json, x/y', 'Content-Type: text/plain', 'Content-Length: 1']
+    ok(await box.call(server, [...headers.flatMap((header) => ['-H', header]), 'n=1']), '{"n":1}\n')
+    const {accept, 'content-type': type} = server.httpRequests.find(({rpc}) => rpc === 'tools/call').headers
+    assert.deepEqual([accept, type], ['application/json, x/y, text/event-stream', 'application/json'])
+  })
+
   scenario('a local server inherits the environment, less ours, with -e on top', async (box) => {
     const server = await box.puppet(doing(() => JSON.stringify(process.env)))
     const env = json(await box.call(server, ['-e', 'B=x=y'], {env: {A: '1', B: '2', MCPCLI_OTHER: '3'}}))
