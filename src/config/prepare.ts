@@ -7,6 +7,7 @@ import {type Entry, entryError, readEntry} from './entry.js'
 import type {EnvFile} from './env-file.js'
 import {type Described, isHeaderName, isHeaderValue} from './server.js'
 import type {Listing} from './source.js'
+import {splitCommandLine} from './target.js'
 import {Variables} from './variables.js'
 
 /** All that an entry's file, and the file that it names, say. Trust is given to this, and this is what runs. */
@@ -44,7 +45,7 @@ export async function prepare(context: Context, listing: Listing, name: string, 
 async function fillIn(context: Context, recipe: Recipe, variables: Variables): Promise<ServerEntry> {
   const {args, command, cwd, env, others, transport, url} = recipe.entry
   const server: ServerEntry = {...(await expandAll(others, variables)), ...(transport !== undefined && {transport})}
-  if (url !== undefined) server.url = await variables.expand(url, true)
+  if (url !== undefined) server.url = (await variables.expand(url, true)).trim()
   if (/^https?:/i.test(server.url ?? '') ? !URL.canParse(server.url!) : server.url?.includes('://') === false)
     throw entryError(recipe.listing, 'has a "url" that is not valid', 'Write it as in https://example.com/mcp.')
   if (command === undefined) {
@@ -53,12 +54,20 @@ async function fillIn(context: Context, recipe: Recipe, variables: Variables): P
   }
   if (url !== undefined) return server
 
-  if (command !== undefined) server.command = expandHome(await variables.expand(command), context)
-  if (args) server.args = await expandAll(args, variables)
+  const [program, ...words] = command === undefined ? [] : await wordsOf(command, context)
+  if (program !== undefined) server.command = expandHome(await variables.expand(program), context)
+  if (args || words.length > 0) server.args = await expandAll([...words, ...(args ?? [])], variables)
   const set = Object.entries({...recipe.envFile?.variables, ...(await expandAll(env, variables))})
   if (set.length > 0) server.env = Object.fromEntries(set.filter((pair): pair is [string, string] => pair[1] !== null))
   if (cwd !== undefined || recipe.listing.source.root) server.cwd = variables.path(await variables.expand(cwd ?? ''))
   return server
+}
+
+/** Cursor takes a whole command line for `command`. Only one that starts with a program's name is cut, never a path. */
+async function wordsOf(command: string, {env}: Context): Promise<string[]> {
+  const [, first] = /^([\w.-]+) /.exec(command) ?? []
+  const isLine = first && (await import('../files/programs.js')).findProgram(first, env)
+  return isLine ? splitCommandLine(command) : [command]
 }
 
 async function headersOf({entry, listing}: Recipe, variables: Variables): Promise<Record<string, string>> {

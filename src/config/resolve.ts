@@ -3,6 +3,7 @@ import {CliError} from '../errors.js'
 import type {Context} from '../terminal/context.js'
 import {oneLine} from '../terminal/escape.js'
 import {didYouMean} from '../terminal/suggest.js'
+import {OWN} from './dialect.js'
 import type {Described} from './server.js'
 import {type Listing, listingsOf, namedConfig, readOwn, type Source} from './source.js'
 import {commandLineEntry, DEMO, directEntry, mayBeName} from './target.js'
@@ -62,8 +63,9 @@ async function findByName(context: Context, target: string, search: Search): Pro
   return found
 }
 
-/** Whether a file that does not parse has the name where a key would be. */
-function mentions({text}: Source, name: string): boolean {
+/** Whether a file that does not parse has the name where a key would be. An unread own config may have any. */
+function mentions({dialect, text}: Source, name: string): boolean {
+  if (text === '') return dialect === OWN && !/\s/.test(name)
   const pattern = name.replace(/[^\w ]/g, (character) => (character < '\x80' ? `\\${character}` : character))
   return new RegExp(`["'.\\s{]${pattern}["']?\\s*[:\\]{=]`).test(text)
 }

@@ -44,17 +44,20 @@ export function mayBeName(target: string, direct?: ServerEntry): boolean {
 
 /** Split as a shell would split it, to be run without one. */
 export function commandLineEntry(target: string, place: Place): ServerEntry & {args: string[]; command: string} {
-  let words: string[]
-  try {
-    words = split(target).map((word) => expandHome(word, place))
-  } catch (error) {
-    throw usageError(`The server’s command line cannot be split: ${messageOf(error)}.`, 'Close its quotes.')
-  }
+  const words = splitCommandLine(target).map((word) => expandHome(word, place))
   const start = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word))
   const [command, ...args] = start === -1 ? [] : words.slice(start)
   if (!command) throw usageError('--server names no program.', 'Give a name, a URL, a script or a command line.')
   const env = Object.fromEntries(words.slice(0, start).map((word) => word.split(/=(.*)/s, 2))) as Record<string, string>
   return {args, command, ...(start > 0 && {env})}
+}
+
+export function splitCommandLine(line: string): string[] {
+  try {
+    return split(line)
+  } catch (error) {
+    throw usageError(`The server’s command line cannot be split: ${messageOf(error)}.`, 'Close its quotes.')
+  }
 }
 
 export function checkRoots(roots: string[]): void {

@@ -87,6 +87,31 @@ describe('choosing the server', () => {
     assert.equal(await markOf(box, ['-s', 'good']), 'good')
   })
 
+  scenario('a name does not fall through a config that cannot be read', async (box) => {
+    box.write(OWN, Buffer.from('{"mcpServers": {"true": {"command": "café"}}}', 'latin1'))
+    failed(await box.run(['list', '-s', 'true']), /config\.json is not UTF-8/)
+    assert.equal(await markOf(box, ['-s', (await mirror(box)).puppet.target, '-e', 'MARK=line']), 'line')
+  })
+
+  scenario(
+    'a command may be a whole line, a path may have a space, and a URL may have spaces around it',
+    async (box) => {
+      const {puppet} = await mirror(box)
+      const [fixture, script] = puppet.entry.args
+      box.write('my server.sh', `exec ${puppet.target}`)
+      const env = {MARK: 'found'}
+      const mcpServers = {
+        line: {args: [script], command: "node '${FIXTURE}'", env},
+        path: {command: 'my server.sh', env},
+        url: {url: ` ${(await box.puppet({}, 'http')).target}\n`},
+      }
+      box.write(OWN, {mcpServers})
+      for (const name of ['line', 'path'])
+        assert.equal(await markOf(box, ['-s', name], {env: {FIXTURE: fixture}}), 'found')
+      ok(await box.run(['info', '-s', 'url']), /puppet/)
+    },
+  )
+
   scenario('a broken file is named with its line when it is asked for, and blocks no other', async (box) => {
     const {marked} = await mirror(box)
     box.write(OWN, '{"mcpServers": {\n"node": {"command" "x"}, "shared": {}}}')
