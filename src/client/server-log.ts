@@ -1,6 +1,8 @@
 // The last lines that a server wrote beside its messages, to show with a failure.
 const KEPT_LINES = 20
 const LONGEST_LINE = 2000
+// Even a piece of a longer line would hold all of it in memory.
+const LONGEST_KEPT_LINE = 1_000_000
 
 export class ServerLog {
   /** How many lines there have been. */
@@ -11,7 +13,7 @@ export class ServerLog {
 
   add(line: string): void {
     if (line.trim() === '') return
-    this.#lines[this.position++ % KEPT_LINES] = line
+    this.#lines[this.position++ % KEPT_LINES] = line.length > LONGEST_KEPT_LINE ? `[${line.length} characters]` : line
   }
 
   /** `mask` comes before any cut, which could leave half of a secret. */
