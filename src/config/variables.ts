@@ -15,6 +15,8 @@ const PLACEHOLDER = /\$\{((?:[^{}]|\{[^{}]*\})*)\}|\$([A-Za-z_]\w*)/g
 const VARIABLE = /^(env:)?([A-Za-z_]\w*(?:\(x86\))?)(?::-(.*))?$/s
 // Not a shell's ${name:-x} or ${name:2}.
 const OF_A_KIND = /^([a-z][A-Za-z]*):([^-=+?\d\s].*)$/s
+// What VS Code fills in from its window.
+const OF_A_WINDOW = /^(?:cwd|execPath|(?:file|relativeFile)(?:[A-Z]\w*)?|lineNumber|selectedText)$/
 
 export class Variables {
   readonly #inputs = new Map<string, string>()
@@ -68,7 +70,8 @@ export class Variables {
     const [, kind, argument = ''] = OF_A_KIND.exec(inner) ?? []
     if (kind === 'input' && this.#has('input')) return this.#input(argument)
     if (kind === 'file' && this.#has('file')) return this.#file(argument)
-    if (!isSent && (!kind || this.listing.source.dialect.variables.length === 0)) return undefined
+    const isEditors = kind !== undefined || (this.#has('workspace') && OF_A_WINDOW.test(inner))
+    if (!isSent && (!isEditors || this.listing.source.dialect.variables.length === 0)) return undefined
     const fault = `has the placeholder \${${inner}}, which cannot be filled in a file of ${this.listing.source.dialect.name}`
     throw entryError(this.listing, fault, 'Write the value there, or a variable in that file’s own syntax.')
   }
@@ -100,8 +103,8 @@ export class Variables {
   async #workspace(name: string): Promise<string | undefined> {
     if (name === 'userHome') return homeFolder(this.context.env)
     if (name === 'pathSeparator' || name === '/') return sep
-    if (name !== 'workspaceFolder' && name !== 'workspaceFolderBasename') return undefined
+    if (!/^workspace(?:Folder|FolderBasename|Root)$/.test(name)) return undefined
     const folder = this.listing.source.root ?? (await import('./search.js')).projectFolders(this.context.cwd).at(-1)!
-    return name === 'workspaceFolder' ? folder : basename(folder)
+    return name === 'workspaceFolderBasename' ? basename(folder) : folder
   }
 }

@@ -94,6 +94,13 @@ describe('editors’ files', () => {
     }
   })
 
+  scenario('a variable that only the editor’s window can fill is an error', async (box) => {
+    const {entry} = await mirror(box)
+    write(box, 'vscode', {open: entry({env: {MARK: '${fileDirname}'}}), root: entry({env: {MARK: '${workspaceRoot}'}})})
+    failed(await box.run(['list', '-s', 'open']), /placeholder \$\{fileDirname\}/)
+    assert.equal((await reflect(box, ['-s', 'root'])).env.MARK, box.cwd)
+  })
+
   scenario('remote servers get their headers, and never a placeholder', async (box) => {
     const server = await box.puppet({}, 'http')
     const {target: url} = server
