@@ -133,11 +133,9 @@ const PARTS = {
   },
 
   large() {
-    const results = show(
-      '8 MB result, stdio',
-      {mcpcli: ours('stdio', LARGE), ...coldPeers('stdio', LARGE)},
-      Math.min(ROUNDS, 9),
-    )
+    // Single runs differ by a third, which a few rounds do not even out.
+    const contestants = {mcpcli: ours('stdio', LARGE), ...coldPeers('stdio', LARGE)}
+    const results = show('8 MB result, stdio', contestants, MANY_ROUNDS)
     judge('to the fastest peer', results.mcpcli.ms / results.fastestPeer, {atMost: 1 / 4})
   },
 
