@@ -83,6 +83,8 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
     const serverLog = hasFailed ? await session.logSince(logPosition) : undefined
     if (hasFailed && !flags.json) throw await toolFailure(context, result, serverLog)
 
+    // A plugin's renderer may read a file that the server removes as it leaves.
+    if (this.plugins.renderers.length === 0) await this.letGo(session)
     await printResult(context, result, {...flags, plugins: this.plugins, saveFolder})
     if (serverLog) context.stderr.line(serverLog)
     const fault = await findOutputFault(tool, result)
