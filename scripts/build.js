@@ -70,4 +70,4 @@ write(
 )
 write('index.js', 'export {}\n')
 write('THIRD-PARTY-LICENSES.txt', licenceNotices(Object.keys(metafile.inputs)))
-copyFileSync('src/index.ts', 'dist/index.d.ts')
+copyFileSync('src/plugin-api.ts', 'dist/index.d.ts')

@@ -1,5 +1,4 @@
 // The one error type. Codes are stable; messages are not.
-import type {Challenge} from './auth/challenge.js'
 
 /** Every error code, with the exit status that it leads to. */
 export const EXIT_STATUS = {
@@ -8,6 +7,7 @@ export const EXIT_STATUS = {
   CONFIG: 1,
   UNKNOWN_SERVER: 1,
   UNTRUSTED: 1,
+  LOCKED: 1,
   UNKNOWN_TRANSPORT: 1,
   PLUGIN: 1,
   START_FAILED: 1,
@@ -24,6 +24,7 @@ export const EXIT_STATUS = {
   LIMIT: 1,
   UNKNOWN_TOOL: 1,
   UNKNOWN_PROMPT: 1,
+  UNKNOWN_TASK: 1,
   MISSING_ARGUMENT: 1,
   MISSPELT_ARGUMENT: 1,
   INVALID_ARGUMENT: 1,
@@ -40,6 +41,14 @@ export const EXIT_STATUS = {
 } as const
 
 export type ErrorCode = keyof typeof EXIT_STATUS
+
+/** What a server says when it turns a request down for want of a token, or of scope. */
+export interface Challenge {
+  /** The token is good, and does not allow this. */
+  needsScope: boolean
+  resourceMetadataUrl?: URL
+  scope?: string
+}
 
 export interface ErrorFacts {
   cause?: unknown

@@ -1,5 +1,5 @@
 // The bundle's entry.
-import {COMMANDS} from './cli/commands.js'
+import {COMMANDS} from './commands.js'
 import {findCommand, runCommand} from './cli/dispatch.js'
 import {processContext} from './cli/process-context.js'
 

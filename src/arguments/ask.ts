@@ -6,7 +6,7 @@ import {FOREVER_MS} from '../limits.js'
 import {fieldNames, typeLabel, valueNotes} from '../schema/describe.js'
 import type {Shape} from '../schema/shape.js'
 import type {Context} from '../terminal/context.js'
-import {oneLine} from '../terminal/escape.js'
+import {oneLine} from '../text/escape.js'
 import {missingArguments} from './check.js'
 import {typeText} from './typing.js'
 

@@ -3,7 +3,7 @@ import {CliError, messageOf} from '../errors.js'
 import type {JsonObject} from '../json/values.js'
 import {findMissing} from '../schema/required.js'
 import {Shape} from '../schema/shape.js'
-import {oneLine} from '../terminal/escape.js'
+import {oneLine} from '../text/escape.js'
 import {findUndeclared} from './undeclared.js'
 
 export type Validation = 'full' | 'off' | 'required'

@@ -1,7 +1,7 @@
 // Splits a word into a key, a separator and a value.
 import {messageOf, usageError} from '../errors.js'
 import {parseUserJson} from '../json/parse.js'
-import {truncate} from '../terminal/escape.js'
+import {truncate} from '../text/escape.js'
 
 export type Pair =
   | {key: string; kind: 'file'; path: string}

@@ -3,7 +3,7 @@ import {distance} from 'fastest-levenshtein'
 
 import {objectsIn} from '../schema/objects.js'
 import type {Shape} from '../schema/shape.js'
-import {foldName} from '../terminal/suggest.js'
+import {foldName} from '../text/suggest.js'
 
 export interface Undeclared {
   /** The declared key, not given itself, that this one nearly is. */

@@ -1,7 +1,7 @@
 // The part of OAuth that needs no person: attaches the token, renews it, and says when only a login will do.
 import {toCliError} from '../errors.js'
-import type {Remote} from '../network/remote.js'
-import type {HttpRequest} from '../network/request.js'
+import type {Authorize, Remote} from '../http/remote.js'
+import type {HttpRequest} from '../http/request.js'
 import {type Challenge, credentialRefused, loginRequired, readChallenge} from './challenge.js'
 import {tokenFile} from './location.js'
 import {isSameIssuer, type Machine, machineOf} from './machine.js'
@@ -40,7 +40,7 @@ export class Authorizer {
       throw toCliError(error).with({unsent: !isResuming(request)})
     }
     let login = refusal ? undefined : await this.#liveLogin(request).catch(unsent)
-    let response = refusal ?? (await remote.send(request, login?.accessToken))
+    let response = refusal ?? (await remote.send(request, login && bearerOf(login)))
     let hasRenewed = false
     for (let sends = 1; ; sends++) {
       const challenge = remote.isHome(response.url) ? readChallenge(response) : undefined
@@ -54,7 +54,7 @@ export class Authorizer {
       }
       if (!next || next.accessToken === login?.accessToken || sends === MAX_SENDS) return unsent(failure)
       login = next
-      response = await remote.send(request, login.accessToken)
+      response = await remote.send(request, bearerOf(login))
     }
   }
 
@@ -96,6 +96,10 @@ export class Authorizer {
     if (login) this.remote.owner.hide(...secretsOf(login))
     return login
   }
+}
+
+function bearerOf({accessToken}: Login): Authorize {
+  return () => ({authorization: `Bearer ${accessToken}`})
 }
 
 /** Client credentials come before a person's login, where they are meant for this server. */

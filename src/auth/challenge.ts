@@ -1,15 +1,10 @@
 // What a server says when it turns a request down for want of a token, or of scope.
 import {computeScopeUnion, extractWWWAuthenticateParams} from '@modelcontextprotocol/client'
 
-import {CliError} from '../errors.js'
+import {type Challenge, CliError} from '../errors.js'
 import type {Login} from './store.js'
 
-export interface Challenge {
-  /** The token is good, and does not allow this. */
-  needsScope: boolean
-  resourceMetadataUrl?: URL
-  scope?: string
-}
+export type {Challenge}
 
 /** Undefined for a response that no OAuth login would change. */
 export function readChallenge({headers, status}: Response): Challenge | undefined {

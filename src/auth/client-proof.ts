@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/client'
 
 import {CliError} from '../errors.js'
-import type {Owner} from '../network/remote.js'
+import type {Owner} from '../http/remote.js'
 import type {Authority, Client} from './store.js'
 
 export type ProvingClient = Client & {key?: string}

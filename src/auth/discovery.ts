@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/client'
 
 import {asObject, asString} from '../json/values.js'
-import type {Remote} from '../network/remote.js'
+import type {Remote} from '../http/remote.js'
 import type {Challenge} from './challenge.js'
 import {checkEndpoint, oauthFailure, oauthFetch} from './oauth-fetch.js'
 import type {Authority} from './store.js'

@@ -2,7 +2,7 @@
 import {join} from 'node:path'
 
 import {stateFolder} from '../files/folders.js'
-import type {Environment} from '../terminal/context.js'
+import type {Environment} from '../environment.js'
 
 export function tokenFolder(env: Environment): string {
   return join(stateFolder(env), 'tokens')

@@ -7,7 +7,7 @@ import {
 } from '@modelcontextprotocol/client'
 
 import {CliError, messageOf} from '../errors.js'
-import type {Remote} from '../network/remote.js'
+import type {Remote} from '../http/remote.js'
 import type {Context} from '../terminal/context.js'
 import {Callback} from './callback.js'
 import type {Challenge} from './challenge.js'

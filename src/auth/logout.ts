@@ -2,7 +2,7 @@
 import {parseErrorResponse} from '@modelcontextprotocol/client'
 
 import type {CliError} from '../errors.js'
-import type {Remote} from '../network/remote.js'
+import type {Remote} from '../http/remote.js'
 import {clientProof} from './client-proof.js'
 import {tokenFile} from './location.js'
 import {machineOf} from './machine.js'

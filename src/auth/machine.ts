@@ -1,7 +1,8 @@
 // The client credentials that the MCPCLI_CLIENT_* variables give, for logins with no person.
 import {usageError} from '../errors.js'
 import {readText} from '../files/read.js'
-import type {Context, Environment} from '../terminal/context.js'
+import type {Environment} from '../environment.js'
+import type {Context} from '../terminal/context.js'
 
 export interface Machine {
   id: string

@@ -2,9 +2,9 @@
 import {type FetchLike, IssuerMismatchError, OAuthError, RegistrationRejectedError} from '@modelcontextprotocol/client'
 
 import {CliError, findCliError, messageOf} from '../errors.js'
-import {isLoopback} from '../network/loopback.js'
-import {readRequest, type Remote} from '../network/remote.js'
-import {oneLine} from '../terminal/escape.js'
+import {isLoopback} from '../http/loopback.js'
+import {readRequest, type Remote} from '../http/remote.js'
+import {oneLine} from '../text/escape.js'
 import {abortable} from '../waiting.js'
 
 const REQUEST_SECONDS = 30

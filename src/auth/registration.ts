@@ -2,7 +2,7 @@
 import {registerClient} from '@modelcontextprotocol/client'
 
 import {CliError} from '../errors.js'
-import type {Remote} from '../network/remote.js'
+import type {Remote} from '../http/remote.js'
 import {VERSION} from '../package.js'
 import type {Discovery} from './discovery.js'
 import {oauthFailure, oauthFetch} from './oauth-fetch.js'

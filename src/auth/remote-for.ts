@@ -1,6 +1,6 @@
 import {usageError} from '../errors.js'
-import type {ServerEntry} from '../index.js'
-import {Remote} from '../network/remote.js'
+import type {ServerEntry} from '../plugin-api.js'
+import {Remote} from '../http/remote.js'
 import type {Context} from '../terminal/context.js'
 
 /** The server as one command reaches it to log in or out, apart from any connection. */

@@ -2,7 +2,7 @@
 import {computeScopeUnion, OAuthError} from '@modelcontextprotocol/client'
 
 import {CliError} from '../errors.js'
-import type {Remote} from '../network/remote.js'
+import type {Remote} from '../http/remote.js'
 import type {Challenge} from './challenge.js'
 import {discover, type Discovery} from './discovery.js'
 import {isSameIssuer, type Machine} from './machine.js'

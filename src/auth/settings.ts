@@ -1,6 +1,6 @@
 // The `oauth` key of a server's entry: standing choices for its logins.
 import {CliError} from '../errors.js'
-import type {ServerEntry} from '../index.js'
+import type {ServerEntry} from '../plugin-api.js'
 import {asObject, asString} from '../json/values.js'
 
 export interface Settings {

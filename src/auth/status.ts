@@ -1,5 +1,5 @@
 // What may be shown of a login.
-import {Secrets} from '../terminal/secrets.js'
+import {Secrets} from '../text/secrets.js'
 import {isExpired, isPersonal, type Login} from './store.js'
 
 export interface Status {

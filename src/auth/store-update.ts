@@ -2,7 +2,7 @@
 import {rmSync} from 'node:fs'
 
 import {updateStore} from '../files/store.js'
-import type {Remote} from '../network/remote.js'
+import type {Remote} from '../http/remote.js'
 import {abortable} from '../waiting.js'
 import {tokenFile} from './location.js'
 import {isSameAccount, type Login, loginsIn, STORE_VERSION} from './store.js'

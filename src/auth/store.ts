@@ -5,7 +5,7 @@ import {join} from 'node:path'
 import {CliError} from '../errors.js'
 import {readStore} from '../files/store.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
-import type {Environment} from '../terminal/context.js'
+import type {Environment} from '../environment.js'
 import {tokenFolder} from './location.js'
 
 export const STORE_VERSION = 1

@@ -1,7 +1,7 @@
 // Asks an authorisation server for tokens, by any grant.
 import {type AuthorizationServerMetadata, fetchToken, type OAuthClientProvider} from '@modelcontextprotocol/client'
 
-import type {Remote} from '../network/remote.js'
+import type {Remote} from '../http/remote.js'
 import {clientProof, type ProvingClient} from './client-proof.js'
 import {oauthFetch} from './oauth-fetch.js'
 import type {Authority, Tokens} from './store.js'

@@ -1,8 +1,8 @@
 // Turns one line of a batch into its outcome, with the checks that `call` makes.
 import {checkArguments, type Validation} from '../arguments/check.js'
-import {callTool, findOutputFault} from '../client/call-tool.js'
-import type {Session} from '../client/session.js'
-import {findTool, listToolsIfAble, type Tool} from '../client/tools.js'
+import {callTool, findOutputFault} from '../mcp/call-tool.js'
+import type {Session} from '../mcp/session.js'
+import {findTool, listToolsIfAble, type Tool} from '../mcp/tools.js'
 import {CliError, messageOf, toCliError} from '../errors.js'
 import {parseUserJson} from '../json/parse.js'
 import {isObject, type JsonObject} from '../json/values.js'

@@ -1,7 +1,7 @@
 // Looks a server over, from its start to its exit, and calls no tool.
-import {fetchList, fetchListOrNone} from '../client/lists.js'
-import type {Session} from '../client/session.js'
-import {listTools} from '../client/tools.js'
+import {fetchList, fetchListOrNone} from '../mcp/lists.js'
+import type {Session} from '../mcp/session.js'
+import {listTools} from '../mcp/tools.js'
 import {hasCode, messageOf} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
 import {type Finding, finding} from './findings.js'

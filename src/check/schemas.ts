@@ -5,7 +5,7 @@ import {asArray, asObject, isObject, type JsonObject} from '../json/values.js'
 import {dottedPath} from '../schema/path.js'
 import {Shape} from '../schema/shape.js'
 import {compileSchema, findMisfits} from '../schema/validator.js'
-import {truncate} from '../terminal/escape.js'
+import {truncate} from '../text/escape.js'
 import {type Finding, finding} from './findings.js'
 
 const MAPS = ['$defs', 'definitions', 'patternProperties', 'properties']

@@ -1,5 +1,5 @@
 // The faults in a server's tool definitions.
-import {faultsAs} from '../client/specification.js'
+import {faultsAs} from '../mcp/specification.js'
 import {asObject, asString, isObject, type JsonObject} from '../json/values.js'
 import {Shape} from '../schema/shape.js'
 import {type Finding, finding} from './findings.js'

@@ -1,9 +1,9 @@
 // What the traffic of a connection shows of a server's faults.
-import type {ConnectionEvent} from '../client/audience.js'
-import {faultsOfMessage} from '../client/specification.js'
+import type {ConnectionEvent} from '../mcp/audience.js'
+import {faultsOfMessage} from '../mcp/specification.js'
 import {stringifyJson} from '../json/exact.js'
 import {asArray, asObject, type JsonObject} from '../json/values.js'
-import {truncate} from '../terminal/escape.js'
+import {truncate} from '../text/escape.js'
 import {type Finding, finding} from './findings.js'
 
 // A server that repeats a fault has made its point after a few.

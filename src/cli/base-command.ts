@@ -4,12 +4,12 @@ import type {Config} from '@oclif/core/config'
 import type {Input, ParserOutput} from '@oclif/core/interfaces'
 import {parse} from '@oclif/core/parser'
 
-import type {Connections} from '../client/connections.js'
-import type {Server} from '../config/server.js'
+import type {Connections} from '../keep-alive/keeping.js'
+import type {Server} from '../servers/server.js'
 import {messageOf, usageError} from '../errors.js'
 import type {Context} from '../terminal/context.js'
 import {report} from '../terminal/report.js'
-import {didYouMean} from '../terminal/suggest.js'
+import {didYouMean} from '../text/suggest.js'
 import {processContext} from './process-context.js'
 
 /** Who runs a command: the process, the keep-alive process or the shell. */

@@ -1,8 +1,11 @@
 // Runs one of mcpcli's own commands. Help, plugins' commands and unknown words are left to oclif.
 import type {Config} from '@oclif/core/config'
 
-import type {Host} from './base-command.js'
-import {COMMANDS} from './commands.js'
+import {COMMANDS} from '../commands.js'
+import type {BaseCommand, Host} from './base-command.js'
+
+type CommandClass = (new (argv: string[], config: Config, host?: Host) => BaseCommand) & {id: string}
+export type CommandTable = Record<string, () => Promise<{default: CommandClass}>>
 
 export interface Invocation {
   argv: string[]

@@ -2,27 +2,10 @@
 import * as Flags from '@oclif/core/flags'
 import type {InferredFlags} from '@oclif/core/interfaces'
 
-import {REVISIONS} from '../client/revisions.js'
-
-/** Without this, oclif lets a repeatable flag swallow the words after it. */
-export const REPEATABLE = {multiple: true, multipleNonGreedy: true} as const
-
-/** Without this, oclif takes piped stdin for a missing argument. */
-export const NOT_FROM_STDIN = {ignoreStdin: true} as const
-
-export function parseSeconds(text: string): number | undefined {
-  return /^(?:\d+\.?\d*|\.\d+)$/.test(text) ? Number(text) : undefined
-}
-
-export const seconds = Flags.custom<number>({
-  helpValue: 'SECONDS',
-  parse: (text) => {
-    const value = parseSeconds(text)
-    return value === undefined
-      ? Promise.reject(new Error(`Expected a number of seconds, not "${text}".`))
-      : Promise.resolve(value)
-  },
-})
+import {REVISIONS} from '../mcp/revisions.js'
+import {configFlag, entryFlags, guardFlags} from './entry-flags.js'
+import {REPEATABLE, seconds} from './flag-kinds.js'
+import {keepFlags} from './keep-flags.js'
 
 export const jsonFlag = {json: Flags.boolean({summary: 'Print the result, or the error, as JSON.'})}
 
@@ -35,45 +18,11 @@ export const validateFlag = {
 
 const helpGroup = 'SERVER'
 
-export const configFlag = {
-  config: Flags.string({
-    char: 'c',
-    helpGroup,
-    helpValue: 'FILE',
-    summary: 'Config file to take servers from. Or MCPCLI_CONFIG.',
-  }),
-}
-
-/** The flags that change a server's entry. */
-export const entryFlags = {
-  env: Flags.string({
-    ...REPEATABLE,
-    char: 'e',
-    helpGroup,
-    helpValue: 'NAME=value',
-    summary: 'Variable for a local server.',
-  }),
-  header: Flags.string({
-    ...REPEATABLE,
-    char: 'H',
-    helpGroup,
-    helpValue: '"Name: value"',
-    summary: 'Header for every HTTP request.',
-  }),
-  transport: Flags.string({
-    helpGroup,
-    helpValue: 'NAME',
-    summary: 'Force a transport: stdio, script, http, sse or a plugin’s.',
-  }),
-}
-
 export const serverFlags = {
   ...configFlag,
   ...entryFlags,
-  'keep-alive': seconds({
-    helpGroup,
-    summary: 'Keep the server up until it has been idle this long. Or MCPCLI_KEEP_ALIVE.',
-  }),
+  ...guardFlags,
+  ...keepFlags,
   login: Flags.boolean({helpGroup, summary: 'If the server wants a login, start it without asking.'}),
   'no-input': Flags.boolean({helpGroup, summary: 'Never ask for anything.'}),
   protocol: Flags.string({helpGroup, helpValue: 'REVISION', options: REVISIONS, summary: 'Force a protocol revision.'}),

@@ -9,7 +9,7 @@ import {ROOT} from '../package.js'
 import {Context} from '../terminal/context.js'
 import {processCaller} from '../terminal/process-caller.js'
 import {report} from '../terminal/report.js'
-import {didYouMean} from '../terminal/suggest.js'
+import {didYouMean} from '../text/suggest.js'
 import {fillInAccount} from './process-context.js'
 
 const HELP_FLAGS = ['--help', '-h']

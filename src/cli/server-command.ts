@@ -1,19 +1,19 @@
 // A command that talks to a server: resolves it, opens sessions and releases them.
 import {readGiven} from '../arguments/given.js'
-import type {Target} from '../client/connection.js'
-import {freshConnections, type Lease} from '../client/connections.js'
-import {DEFAULT_TIMEOUT} from '../client/deadline.js'
-import {Session} from '../client/session.js'
-import {resolveServer} from '../config/resolve.js'
-import {applyOverrides, type Described, type Server} from '../config/server.js'
-import {checkRoots} from '../config/target.js'
-import {usageError} from '../errors.js'
+import type {Target} from '../mcp/connection.js'
+import {freshConnections, type Lease} from '../keep-alive/keeping.js'
+import {DEFAULT_TIMEOUT} from '../mcp/deadline.js'
+import {Session} from '../mcp/session.js'
+import {resolveServer} from '../servers/resolve.js'
+import {applyOverrides, type Server} from '../servers/server.js'
+import {checkRoots} from '../servers/target.js'
 import {type Plugins, readPlugins} from '../plugins/installed.js'
-import type {Environment} from '../terminal/context.js'
+import type {Environment} from '../environment.js'
 import {report} from '../terminal/report.js'
 import {chooseTransports} from '../transports/registry.js'
 import {BaseCommand, type Parsed} from './base-command.js'
-import {parseSeconds, type ServerFlags} from './flags.js'
+import type {ServerFlags} from './flags.js'
+import {readKeeping} from './keep-flags.js'
 
 export type ServerInput = Pick<Parsed, 'raw'> & {flags: ServerFlags}
 
@@ -42,17 +42,18 @@ export abstract class ServerCommand extends BaseCommand {
   }
 
   /** Starts the server, or connects to it. The handshake goes on in the background. */
-  protected async open({flags, raw}: ServerInput, described?: Described): Promise<Session> {
+  protected async open({flags, raw}: ServerInput, described?: Server): Promise<Session> {
     const {context, host} = this
     const {pairs} = await readGiven(context, flags.answer ?? [])
-    const keepSeconds = flags['keep-alive'] ?? parseSeconds(context.env.MCPCLI_KEEP_ALIVE || '0')
-    if (keepSeconds === undefined)
-      throw usageError('MCPCLI_KEEP_ALIVE is not a number of seconds.', 'Set it to one, such as 300, or unset it.')
 
     const server = host.server ?? (await this.resolve(flags, described))
     const target = await this.targetOf(server)
     context.signal.throwIfAborted()
-    const lease = await (host.connections ?? freshConnections).acquire(target, context, keepSeconds)
+    const lease = await (host.connections ?? freshConnections).acquire(
+      target,
+      context,
+      readKeeping(flags, context.env, server),
+    )
     await lease.connection.noticeLogin().catch(async (error: unknown): Promise<never> => {
       await lease.release(true)
       throw error
@@ -84,7 +85,7 @@ export abstract class ServerCommand extends BaseCommand {
     session.end()
   }
 
-  protected async resolve(flags: ServerFlags, described?: Described): Promise<Server> {
+  protected async resolve(flags: ServerFlags, described?: Server): Promise<Server> {
     const server = applyOverrides(described ?? (await resolveServer(this.context, flags)), flags, this.context)
     this.context.stderr.secrets.addServer(server.entry, this.context.env)
     checkRoots(server.roots)

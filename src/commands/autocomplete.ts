@@ -3,7 +3,7 @@ import {basename} from 'node:path'
 import * as Args from '@oclif/core/args'
 
 import {BaseCommand} from '../cli/base-command.js'
-import {NOT_FROM_STDIN} from '../cli/flags.js'
+import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {SHELLS} from '../completion/shells.js'
 import {usageError} from '../errors.js'
 

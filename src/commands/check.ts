@@ -3,8 +3,8 @@ import * as Flags from '@oclif/core/flags'
 import {inspect} from '../check/inspect.js'
 import {jsonFlag, serverFlags} from '../cli/flags.js'
 import {ServerCommand} from '../cli/server-command.js'
-import {counted} from '../terminal/count.js'
-import {oneLine} from '../terminal/escape.js'
+import {counted} from '../text/count.js'
+import {oneLine} from '../text/escape.js'
 
 export default class Check extends ServerCommand {
   static override summary = 'Find what mcpcli forgives in a server and stricter clients will not.'

@@ -1,8 +1,9 @@
 import * as Args from '@oclif/core/args'
 
-import {jsonFlag, NOT_FROM_STDIN, serverFlags} from '../cli/flags.js'
+import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
+import {jsonFlag, serverFlags} from '../cli/flags.js'
 import {ServerCommand} from '../cli/server-command.js'
-import {findTool, listTools} from '../client/tools.js'
+import {findTool, listTools} from '../mcp/tools.js'
 import {describeTool} from '../explore/tool-details.js'
 
 export default class Describe extends ServerCommand {

@@ -4,11 +4,11 @@ import type {Host} from '../cli/base-command.js'
 import {findCommand, runCommand} from '../cli/dispatch.js'
 import {answerFlags, serverFlags} from '../cli/flags.js'
 import {ServerCommand, type ServerInput} from '../cli/server-command.js'
-import type {Session} from '../client/session.js'
+import type {Session} from '../mcp/session.js'
 import {hasCode, usageError} from '../errors.js'
 import {asObject, asString} from '../json/values.js'
 import {HELP, readAction} from '../shell/grammar.js'
-import {oneLine, truncate} from '../terminal/escape.js'
+import {oneLine, truncate} from '../text/escape.js'
 import {report} from '../terminal/report.js'
 
 export default class Shell extends ServerCommand {

@@ -14,11 +14,12 @@ import {
 import {dirname, join} from 'node:path'
 import {crc32} from 'node:zlib'
 
-import {LISTS, type ListName} from '../client/list-kinds.js'
-import type {Described, Server} from '../config/server.js'
+import {LISTS, type ListName} from '../mcp/list-kinds.js'
+import type {Server} from '../servers/server.js'
 import {cacheFolder} from '../files/folders.js'
 import type {JsonObject} from '../json/values.js'
-import type {Context, Environment} from '../terminal/context.js'
+import type {Environment} from '../environment.js'
+import type {Context} from '../terminal/context.js'
 
 const FORMAT = 'mcpcli-completion-1'
 const PENDING = 'pending'
@@ -27,7 +28,7 @@ const MOST_FILES = 200
 const MOST_BYTES = 32 * 1024 * 1024
 
 /** The hashes keep a secret in a URL or an argument out of the name. */
-export function cachePath(env: Environment, {entry, isKnown, name}: Described, list: ListName): string {
+export function cachePath(env: Environment, {entry, isKnown, name}: Server, list: ListName): string {
   const identity = JSON.stringify([isKnown && name, entry.url, entry.command, entry.args])
   return join(cacheFolder(env), 'completion', `${hash(identity)}-${list}-${hash(entry.cwd ?? '')}`)
 }

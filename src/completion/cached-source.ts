@@ -1,7 +1,8 @@
 // Tab's source of lists: the cache, and on a miss a listing command that runs on in the background.
-import type {ListName} from '../client/list-kinds.js'
-import {type Choice, resolveServer} from '../config/resolve.js'
-import {applyOverrides, type Described} from '../config/server.js'
+import type {ListName} from '../mcp/list-kinds.js'
+import {filterTools} from '../mcp/tool-filter.js'
+import {type Choice, resolveServer} from '../servers/resolve.js'
+import {applyOverrides, type Server} from '../servers/server.js'
 import type {JsonObject} from '../json/values.js'
 import {EXECUTABLE} from '../package.js'
 import type {Context} from '../terminal/context.js'
@@ -24,7 +25,7 @@ const RETRY_MS = 30_000
 export function cachedSource(context: Context): Source {
   let fetching: {isOver: boolean} | undefined
 
-  const itemsOf = async (list: ListName, server: Described, choice: Choice): Promise<JsonObject[]> => {
+  const itemsOf = async (list: ListName, server: Server, choice: Choice): Promise<JsonObject[]> => {
     const path = cachePath(context.env, applyOverrides(server, {}, context), list)
     // An entry that names no folder is the same server wherever the user stands.
     const paths = server.isKnown && server.entry.cwd === undefined ? inAnyFolder(path) : [path]
@@ -51,7 +52,7 @@ export function cachedSource(context: Context): Source {
   return async (list, choice) => {
     const server = await resolveServer(context, {...choice, 'no-input': true})
     const items = await itemsOf(list, server, choice)
-    return list === 'tools' ? items.filter(({name}) => server.allowsTool?.(String(name)) ?? true) : items
+    return list === 'tools' ? filterTools(server.filter ?? {}, items) : items
   }
 }
 

@@ -1,6 +1,6 @@
 // What Tab offers, and where it learns of a server's tools, prompts and resources.
-import type {ListName} from '../client/list-kinds.js'
-import type {Choice} from '../config/resolve.js'
+import type {ListName} from '../mcp/list-kinds.js'
+import type {Choice} from '../servers/resolve.js'
 import type {JsonObject} from '../json/values.js'
 
 export interface Candidate {

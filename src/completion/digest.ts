@@ -1,9 +1,9 @@
 // What the cache keeps of a list: only what Tab shows, and none of the server's secrets.
-import {LISTS, type ListName} from '../client/list-kinds.js'
+import {LISTS, type ListName} from '../mcp/list-kinds.js'
 import {summaryOf} from '../explore/tool-summary.js'
 import {stringifyJson} from '../json/exact.js'
 import {asString, isObject, type JsonObject} from '../json/values.js'
-import type {Secrets} from '../terminal/secrets.js'
+import type {Secrets} from '../text/secrets.js'
 
 const MOST_LIST_LENGTH = 4 * 1024 * 1024
 // A server may fill these from its environment, with credentials that mcpcli has never seen.

@@ -1,5 +1,5 @@
 // Tab in fish. It quotes what it inserts, and leaves out the space after `=` and `/` by itself.
-import {oneLine} from '../terminal/escape.js'
+import {oneLine} from '../text/escape.js'
 import type {Shell} from './shells.js'
 
 const SCRIPT = `function __mcpcli_complete

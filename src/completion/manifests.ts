@@ -6,7 +6,7 @@ import {ancestorsOf} from '../files/ancestors.js'
 import {asObject, asString, type JsonObject, stringsIn} from '../json/values.js'
 import {ROOT} from '../package.js'
 import {installedPlugins, readPackage} from '../plugins/installed.js'
-import type {Environment} from '../terminal/context.js'
+import type {Environment} from '../environment.js'
 
 export interface InputSpec {
   allowNo?: boolean

@@ -1,7 +1,7 @@
 // Completes the value of a flag or an argument. What the manifest calls it tells what it takes.
 import {resolve} from 'node:path'
 
-import type {ListName} from '../client/list-kinds.js'
+import type {ListName} from '../mcp/list-kinds.js'
 import {readPrompt} from '../explore/prompts.js'
 import {summaryOf} from '../explore/tool-summary.js'
 import {isFile} from '../files/stats.js'
@@ -124,7 +124,7 @@ async function resourceCandidates(situation: Situation): Promise<Candidate[]> {
 }
 
 async function serverCandidates(situation: Situation): Promise<Candidate[]> {
-  const {knownServers} = await import('../config/catalogue.js')
+  const {knownServers} = await import('../servers/catalogue.js')
   const servers = await knownServers(situation.context, {config: configOf(situation)})
   const usable = servers.filter(({state}) => state !== 'disabled')
   return [

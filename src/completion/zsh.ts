@@ -1,5 +1,5 @@
 // Tab in zsh. `compadd` quotes what it inserts, and shows a description as it is.
-import {oneLine} from '../terminal/escape.js'
+import {oneLine} from '../text/escape.js'
 import type {Shell} from './shells.js'
 
 const SCRIPT = `#compdef mcpcli

@@ -2,7 +2,7 @@
 import {isDeepStrictEqual as isSame} from 'node:util'
 
 import {asTyped} from '../schema/describe.js'
-import {truncate} from '../terminal/escape.js'
+import {truncate} from '../text/escape.js'
 
 export const KINDS = ['breaking', 'unclassified', 'compatible'] as const
 export type Kind = (typeof KINDS)[number]

@@ -1,12 +1,12 @@
 // Does one piece of work on every trusted server, side by side.
-import {type KnownServer, readCatalogue} from '../config/catalogue.js'
-import {readEntry} from '../config/entry.js'
-import {prepare} from '../config/prepare.js'
-import type {Described} from '../config/server.js'
+import {type KnownServer, readCatalogue} from '../servers/catalogue.js'
+import {readEntry} from '../servers/entry.js'
+import {prepare} from '../servers/prepare.js'
+import type {Server} from '../servers/server.js'
 import {toCliError} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
 import type {Context} from '../terminal/context.js'
-import {oneLine} from '../terminal/escape.js'
+import {oneLine} from '../text/escape.js'
 
 export interface Survey<T> {
   hasFailures: boolean
@@ -20,7 +20,7 @@ const MOST_AT_ONCE = 16
 export async function onAllServers<T>(
   context: Context,
   choice: {config?: string},
-  work: (server: Described) => Promise<T>,
+  work: (server: Server) => Promise<T>,
 ): Promise<Survey<T>> {
   const {signal, stderr} = context
   const {faults, servers} = await readCatalogue(context, choice)

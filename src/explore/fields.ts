@@ -1,7 +1,7 @@
 // The properties of a schema, nested ones too, each under the key that a pair would name it by.
 import {fieldNames, typeLabel, valueNotes} from '../schema/describe.js'
 import type {Shape} from '../schema/shape.js'
-import {oneLine} from '../terminal/escape.js'
+import {oneLine} from '../text/escape.js'
 import type {Paint} from '../terminal/paint.js'
 
 interface Parent {

@@ -1,11 +1,11 @@
 // A server's prompts, read as tools are so that they share signatures, checks and completion.
-import type {Tool} from '../client/tools.js'
+import type {Tool} from '../mcp/tools.js'
 import {asArray, asObject, asString, isObject, type JsonObject} from '../json/values.js'
 import type {Plugins} from '../plugins/installed.js'
 import {readBlocks} from '../renderers/blocks.js'
 import {printBlocks} from '../renderers/render.js'
 import type {Context} from '../terminal/context.js'
-import {oneLine} from '../terminal/escape.js'
+import {oneLine} from '../text/escape.js'
 
 export function readPrompt(definition: JsonObject): Tool {
   const declared = asArray(definition.arguments)

@@ -1,12 +1,12 @@
 // All that there is to know of a tool, for a person.
 import {join} from 'shlex'
 
-import type {Tool} from '../client/tools.js'
+import type {Tool} from '../mcp/tools.js'
 import {stringifyJson} from '../json/exact.js'
 import {asObject, asString} from '../json/values.js'
 import {asTyped, fieldNames, typeLabel} from '../schema/describe.js'
 import {Shape} from '../schema/shape.js'
-import {oneLine} from '../terminal/escape.js'
+import {oneLine} from '../text/escape.js'
 import type {Paint} from '../terminal/paint.js'
 import {fieldLines} from './fields.js'
 

@@ -1,9 +1,9 @@
 // A tool in one line.
-import type {Tool} from '../client/tools.js'
+import type {Tool} from '../mcp/tools.js'
 import {asObject, stringsIn} from '../json/values.js'
 import {fieldNames} from '../schema/describe.js'
 import {Shape} from '../schema/shape.js'
-import {truncate} from '../terminal/escape.js'
+import {truncate} from '../text/escape.js'
 
 const MOST_SHOWN_ARGUMENTS = 4
 const LONGEST_SUMMARY = 160

@@ -2,7 +2,7 @@
 import {homedir} from 'node:os'
 import {join} from 'node:path'
 
-import type {Environment} from '../terminal/context.js'
+import type {Environment} from '../environment.js'
 
 export function homeFolder(env: Environment): string {
   try {

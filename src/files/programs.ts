@@ -2,7 +2,7 @@ import {delimiter} from 'node:path'
 
 import which from 'which'
 
-import type {Environment} from '../terminal/context.js'
+import type {Environment} from '../environment.js'
 
 /** The path of a program in `firstFolders` or on this environment's PATH. */
 export function findProgram(name: string, env: Environment, firstFolders: string[] = []): string | undefined {

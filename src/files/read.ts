@@ -3,11 +3,19 @@ import {readFileSync, statSync} from 'node:fs'
 
 import {getBOMEncoding} from '@exodus/bytes/encoding-lite.js'
 
+import type {Environment} from '../environment.js'
 import {CliError, findCliError, systemReason} from '../errors.js'
 import {MAX_MESSAGE_BYTES, tooLarge} from '../limits.js'
-import type {Context} from '../terminal/context.js'
 import {abortable} from '../waiting.js'
 import {expandHome} from './folders.js'
+
+/** The part of a command's context that opens files as its caller sees them. */
+export interface Reader {
+  caller: {open(path: string): AsyncIterable<Buffer>}
+  cwd: string
+  env: Environment
+  signal: AbortSignal
+}
 
 /** UTF-8, or UTF-16 with a byte order mark. Undefined for anything else. */
 function decodeText(bytes: Uint8Array): string | undefined {
@@ -24,7 +32,7 @@ export function inputName(path: string): string {
 }
 
 /** The bytes of a file, or of stdin for `-`. */
-export async function* readChunks(context: Context, path: string): AsyncGenerator<Buffer> {
+export async function* readChunks(context: Reader, path: string): AsyncGenerator<Buffer> {
   try {
     const chunks = context.caller.open(expandHome(path, context))[Symbol.asyncIterator]()
     for (let next; !(next = await abortable(chunks.next(), context.signal)).done;) yield next.value
@@ -33,7 +41,7 @@ export async function* readChunks(context: Context, path: string): AsyncGenerato
   }
 }
 
-export async function readText(context: Context, path: string): Promise<string> {
+export async function readText(context: Reader, path: string): Promise<string> {
   const chunks: Buffer[] = []
   let size = 0
   for await (const chunk of readChunks(context, path)) {

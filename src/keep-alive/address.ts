@@ -6,7 +6,7 @@ import {join, resolve} from 'node:path'
 import {CliError, systemReason} from '../errors.js'
 import {dataFolder} from '../files/folders.js'
 import {statsOf} from '../files/stats.js'
-import type {Environment} from '../terminal/context.js'
+import type {Environment} from '../environment.js'
 import type {Fingerprint} from './fingerprint.js'
 
 // The system allows about 104 bytes for a socket's path.

@@ -1,11 +1,11 @@
 // All that must be the same for a kept server to serve another call.
 import {resolve} from 'node:path'
 
-import type {Target} from '../client/connection.js'
+import type {Target} from '../servers/open.js'
 import {findProgram} from '../files/programs.js'
 import {isScriptName} from '../files/scripts.js'
 import {statsOf} from '../files/stats.js'
-import type {Environment} from '../terminal/context.js'
+import type {Environment} from '../environment.js'
 
 /** Each key is how that fact is named to the user. */
 export type Fingerprint = Record<string, string>

@@ -1,9 +1,10 @@
 // The servers that are being kept.
-import {Connection, type Target} from '../client/connection.js'
-import {type Connections, freshConnections, type Lease} from '../client/connections.js'
+import type {Connection} from '../mcp/connection.js'
+import {open, type Target} from '../servers/open.js'
 import {FOREVER_MS} from '../limits.js'
 import type {Context} from '../terminal/context.js'
 import {differences, type Fingerprint, fingerprintOf} from './fingerprint.js'
+import {type Connections, freshConnections, type Keeping, type Lease} from './keeping.js'
 
 /** A row of `sessions list`. */
 export interface KeptRow {
@@ -48,8 +49,9 @@ export class Pool implements Connections {
     return this.#kept.size === 0 && this.#closing.size === 0
   }
 
-  async acquire(target: Target, context: Context, keepSeconds: number): Promise<Lease> {
-    if (keepSeconds === 0) return freshConnections.acquire(target, context, keepSeconds)
+  async acquire(target: Target, context: Context, keeping: Keeping): Promise<Lease> {
+    const keepSeconds = keeping.seconds
+    if (keepSeconds === 0) return freshConnections.acquire(target, context, keeping)
     const fingerprint = {...fingerprintOf(target), ...this.options.traits}
     const key = JSON.stringify(fingerprint)
     const found = this.#kept.get(key)
@@ -100,7 +102,7 @@ export class Pool implements Connections {
       commands: 0,
       active: 0,
     }
-    const kept = {connection: new Connection(target), fingerprint, idleUntil: 0, key, row}
+    const kept = {connection: open(target), fingerprint, idleUntil: 0, key, row}
     this.#kept.set(key, kept)
     return kept
   }

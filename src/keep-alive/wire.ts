@@ -1,7 +1,7 @@
 // What a caller and the keep-alive process say to each other: frames of a JSON header and raw bytes.
 import type {Socket} from 'node:net'
 
-import type {Environment} from '../terminal/context.js'
+import type {Environment} from '../environment.js'
 import type {SignalName} from '../terminal/interrupts.js'
 import type {Sink} from '../terminal/output.js'
 import type {Fingerprint} from './fingerprint.js'

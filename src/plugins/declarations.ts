@@ -1,5 +1,5 @@
 // Checks the `mcpcli` block of a plugin's package.json.
-import type {PluginDeclaration} from '../index.js'
+import type {PluginDeclaration} from '../plugin-api.js'
 import {isObject, type JsonObject} from '../json/values.js'
 
 const API_VERSION = 1

@@ -1,5 +1,5 @@
 // Finds what is wrong with the installed plugins, as far as that shows without running them.
-import type {Environment} from '../terminal/context.js'
+import type {Environment} from '../environment.js'
 import {type Plugins, readPlugins} from './installed.js'
 
 /** Like `readPlugins`, and a module that is not there is a fault too. */

@@ -6,7 +6,7 @@ import {CliError, systemReason, usageError} from '../errors.js'
 import {isFile} from '../files/stats.js'
 import type {JsonObject} from '../json/values.js'
 import type {Context} from '../terminal/context.js'
-import {didYouMean} from '../terminal/suggest.js'
+import {didYouMean} from '../text/suggest.js'
 import {installedPlugins, readPackage} from './installed.js'
 
 export type Change = 'install' | 'link' | 'reset' | 'uninstall' | 'update'

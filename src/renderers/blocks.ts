@@ -1,7 +1,7 @@
 // Reads the content blocks of a result, however loosely the server wrote them.
-import type {Block} from '../index.js'
+import type {Block} from '../plugin-api.js'
 import {asObject, asString, isObject, type JsonObject, withoutNulls} from '../json/values.js'
-import {oneLine, truncate} from '../terminal/escape.js'
+import {oneLine, truncate} from '../text/escape.js'
 
 export function readBlocks(content: unknown): Block[] {
   return [content ?? []]

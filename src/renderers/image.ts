@@ -1,5 +1,5 @@
 // An image's one-line description, and under it the picture where the terminal can draw one.
-import type {Block, RenderContext} from '../index.js'
+import type {Block, RenderContext} from '../plugin-api.js'
 import {base64Of, describeBlock} from './blocks.js'
 
 type Drawing = (picture: Buffer, columns: number) => string | undefined

@@ -1,5 +1,5 @@
 // Chooses the renderers for a block.
-import type {Block, RendererDeclaration} from '../index.js'
+import type {Block, RendererDeclaration} from '../plugin-api.js'
 import type {Extension} from '../plugins/extension.js'
 import type {Plugins} from '../plugins/installed.js'
 import {mimeTypeOf} from './blocks.js'

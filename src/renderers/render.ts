@@ -2,7 +2,7 @@
 import {isGeneratorObject} from 'node:util/types'
 
 import {findCliError, messageOf} from '../errors.js'
-import type {Block, Renderer} from '../index.js'
+import type {Block, Renderer} from '../plugin-api.js'
 import type {Plugins} from '../plugins/installed.js'
 import type {Context} from '../terminal/context.js'
 import {abortable} from '../waiting.js'

@@ -1,4 +1,4 @@
-import type {Block} from '../index.js'
+import type {Block} from '../plugin-api.js'
 import {asObject, asString} from '../json/values.js'
 import {describeBlock} from './blocks.js'
 

@@ -6,7 +6,7 @@ import {unescape} from 'node:querystring'
 import mime from 'mime/lite'
 
 import {CliError, hasCode, systemReason} from '../errors.js'
-import type {Block} from '../index.js'
+import type {Block} from '../plugin-api.js'
 import {asObject, asString} from '../json/values.js'
 import {base64Of, mimeTypeOf} from './blocks.js'
 

@@ -1,4 +1,4 @@
-import type {Block} from '../index.js'
+import type {Block} from '../plugin-api.js'
 import {jsonPieces} from '../json/pieces.js'
 
 export default function structured(block: Block): Generator<string> {

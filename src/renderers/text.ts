@@ -1,4 +1,4 @@
-import type {Block} from '../index.js'
+import type {Block} from '../plugin-api.js'
 import {asTyped} from '../schema/describe.js'
 
 export default function text(block: Block): string {

@@ -1,6 +1,6 @@
 // A schema in a few words, for prompts, lists and completion.
 import {stringifyJson} from '../json/exact.js'
-import {oneLine} from '../terminal/escape.js'
+import {oneLine} from '../text/escape.js'
 import type {Shape} from './shape.js'
 
 const DEEPEST_ITEM_TYPE = 3

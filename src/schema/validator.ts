@@ -7,7 +7,7 @@ import addFormats from 'ajv-formats'
 
 import {roundedValue} from '../json/exact.js'
 import {asString, isContainer, type JsonObject, setOwn} from '../json/values.js'
-import {truncate} from '../terminal/escape.js'
+import {truncate} from '../text/escape.js'
 import {dottedPath} from './path.js'
 import {lenientRegExp} from './patterns.js'
 import {withinTimeLimit} from './time-limit.js'

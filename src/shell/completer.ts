@@ -1,9 +1,9 @@
 // Tab in the shell: the completer of the system shells, over the live connection.
 import type {CompleterResult} from 'node:readline'
 
-import {fetchListOrNone} from '../client/lists.js'
-import type {Session} from '../client/session.js'
-import {listTools} from '../client/tools.js'
+import {fetchListOrNone} from '../mcp/lists.js'
+import type {Session} from '../mcp/session.js'
+import {listTools} from '../mcp/tools.js'
 import {quoteWithin, splitUnfinished} from '../completion/bash.js'
 import {plain, type Source} from '../completion/candidate.js'
 import {complete} from '../completion/complete.js'

@@ -6,7 +6,8 @@ import open from 'open'
 import {split} from 'shlex'
 
 import {messageOf} from '../errors.js'
-import type {Context, Environment} from './context.js'
+import type {Environment} from '../environment.js'
+import type {Context} from './context.js'
 
 export function isWebUrl(url: string): boolean {
   return URL.canParse(url) && ['http:', 'https:'].includes(new URL(url).protocol)

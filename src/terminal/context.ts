@@ -1,12 +1,12 @@
 // All that a command may know of its caller. A process has one; the keep-alive process has one per caller.
 import type {Readable} from 'node:stream'
 
+import type {Environment} from '../environment.js'
+import type {Secrets} from '../text/secrets.js'
 import {Interrupts} from './interrupts.js'
 import {Notices} from './notices.js'
 import {Output, type Sink} from './output.js'
 import {Prompter} from './prompter.js'
-
-export type Environment = Readonly<Record<string, string | undefined>>
 
 export interface InputStream extends Readable {
   setRawMode?(isRaw: boolean): unknown
@@ -43,7 +43,20 @@ export class Context {
     this.prompter = new Prompter(caller, this.stderr, this.interrupts)
   }
 
+  /** Undefined when nobody can see a question and answer it. */
+  get person(): Prompter | undefined {
+    return this.prompter.hasPerson ? this.prompter : undefined
+  }
+
+  get secrets(): Secrets {
+    return this.stderr.secrets
+  }
+
   get signal(): AbortSignal {
     return this.interrupts.signal
+  }
+
+  warn(text: string): void {
+    this.stderr.warn(text)
   }
 }

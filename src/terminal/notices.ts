@@ -1,8 +1,8 @@
 // stderr: everything that is not a result. Secrets are masked and control sequences escaped on the way out.
-import {escapeControls, oneLine, truncate} from './escape.js'
+import {escapeControls, oneLine, truncate} from '../text/escape.js'
 import type {Sink} from './output.js'
 import {type Paint, painter} from './paint.js'
-import {Secrets} from './secrets.js'
+import {Secrets} from '../text/secrets.js'
 
 const CLEAR_LINE = '\r\x1b[K'
 // What may take two columns: all from Hangul on, but for the blocks and dots of the progress display.

@@ -2,7 +2,7 @@
 import {CliError, findCliError, hasCode, systemReason} from '../errors.js'
 import {jsonPieces, PIECE_LENGTH, textPieces} from '../json/pieces.js'
 import {abortable} from '../waiting.js'
-import {escapeControls} from './escape.js'
+import {escapeControls} from '../text/escape.js'
 import type {Interrupts} from './interrupts.js'
 import {type Paint, painter} from './paint.js'
 

@@ -1,5 +1,5 @@
 // Progress on stderr: a bar or spinner on a terminal, a few plain lines elsewhere.
-import {oneLine, truncate} from './escape.js'
+import {oneLine, truncate} from '../text/escape.js'
 import type {Notices} from './notices.js'
 
 export interface Progress {

@@ -57,6 +57,10 @@ export class Prompter {
     return (await this.#take(signal))?.replace(/^\uFEFF/, '')
   }
 
+  show(text: string): void {
+    this.notices.line(text)
+  }
+
   /** Hands lines back, to be read again. */
   unread(lines: string[]): void {
     this.#lines.unshift(...lines)

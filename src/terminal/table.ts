@@ -1,5 +1,5 @@
 // Aligned columns, for a person and for grep alike.
-import {oneLine, truncate} from './escape.js'
+import {oneLine, truncate} from '../text/escape.js'
 import type {Output} from './output.js'
 
 const WIDEST_PADDED_CELL = 60

@@ -3,7 +3,7 @@
 import type {JSONRPCMessage} from '@modelcontextprotocol/client'
 
 import {CliError, findCliError, usageError} from '../errors.js'
-import type {ServerEntry, TransportContext} from '../index.js'
+import type {ServerEntry, TransportContext} from '../plugin-api.js'
 import {ByteCollector} from '../json/framing.js'
 import {answeredId, isResponse} from '../json/rpc.js'
 import {isObject, type JsonObject} from '../json/values.js'

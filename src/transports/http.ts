@@ -1,7 +1,7 @@
 // Streamable HTTP, on the SDK's transport.
 import {StreamableHTTPClientTransport} from '@modelcontextprotocol/client'
 
-import type {Message, ServerEntry, Transport, TransportContext} from '../index.js'
+import type {Message, ServerEntry, Transport, TransportContext} from '../plugin-api.js'
 import {answeredId, isResponse} from '../json/rpc.js'
 import {deferred, type Deferred, settlesWithin} from '../waiting.js'
 import {Bypass, type Envelope, urlOf} from './bypass.js'

@@ -1,6 +1,6 @@
 // Finds the messages in what a server wrote, among whatever else it printed there.
 import {CliError} from '../errors.js'
-import type {Message, TransportContext} from '../index.js'
+import type {Message, TransportContext} from '../plugin-api.js'
 import {endOfObject} from '../json/scan.js'
 
 export const SERVER_MESSAGE = 'A message from the server'

@@ -2,7 +2,7 @@
 import {CliError} from '../errors.js'
 import {answeredId, METHOD_NOT_FOUND} from '../json/rpc.js'
 import {asObject} from '../json/values.js'
-import {oneLine, truncate} from '../terminal/escape.js'
+import {oneLine, truncate} from '../text/escape.js'
 import type {Envelope} from './bypass.js'
 
 type Status = Pick<Response, 'status' | 'statusText'>

@@ -3,10 +3,10 @@ import {extname, resolve} from 'node:path'
 
 import {CliError} from '../errors.js'
 import {isFile} from '../files/stats.js'
-import type {ServerEntry, TransportDeclaration} from '../index.js'
+import type {ServerEntry, TransportDeclaration} from '../plugin-api.js'
 import type {Extension} from '../plugins/extension.js'
 import type {Plugins} from '../plugins/installed.js'
-import {didYouMean} from '../terminal/suggest.js'
+import {didYouMean} from '../text/suggest.js'
 
 export type TransportExtension = Extension<TransportDeclaration>
 

@@ -5,8 +5,8 @@ import {basename, dirname, extname, join, resolve} from 'node:path'
 import {CliError, usageError} from '../errors.js'
 import {ancestorsOf} from '../files/ancestors.js'
 import {findProgram} from '../files/programs.js'
-import type {ServerEntry, Transport, TransportContext} from '../index.js'
-import type {Environment} from '../terminal/context.js'
+import type {ServerEntry, Transport, TransportContext} from '../plugin-api.js'
+import type {Environment} from '../environment.js'
 import stdio from './stdio.js'
 
 type Interpreter = (script: string, server: ServerEntry) => string[]

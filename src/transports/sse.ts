@@ -2,7 +2,7 @@
 import {SSEClientTransport} from '@modelcontextprotocol/sdk/client/sse.js'
 
 import {CliError, messageOf} from '../errors.js'
-import type {Message, ServerEntry, Transport, TransportContext} from '../index.js'
+import type {Message, ServerEntry, Transport, TransportContext} from '../plugin-api.js'
 import {Bypass, type Envelope, urlOf} from './bypass.js'
 import {streamCut} from './refusals.js'
 

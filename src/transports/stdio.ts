@@ -7,7 +7,7 @@ import spawn from 'cross-spawn'
 
 import {CliError, codeOf, messageOf, usageError} from '../errors.js'
 import {isFile, isFolder} from '../files/stats.js'
-import type {Message, ServerEntry, Transport, TransportContext} from '../index.js'
+import type {Message, ServerEntry, Transport, TransportContext} from '../plugin-api.js'
 import {LineSplitter} from '../json/framing.js'
 import {asObject} from '../json/values.js'
 import {deferred, settlesWithin} from '../waiting.js'

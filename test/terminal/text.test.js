@@ -4,9 +4,9 @@ import assert from 'node:assert/strict'
 import fc from 'fast-check'
 import stringWidth from 'string-width'
 
-import {escapeControls, oneLine, truncate} from '../../src/terminal/escape.ts'
+import {escapeControls, oneLine, truncate} from '../../src/text/escape.ts'
 import {Notices} from '../../src/terminal/notices.ts'
-import {Secrets} from '../../src/terminal/secrets.ts'
+import {Secrets} from '../../src/text/secrets.ts'
 import {property} from '../support/properties.js'
 
 const hostile = fc.string({

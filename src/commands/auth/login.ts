@@ -1,13 +1,14 @@
 import * as Flags from '@oclif/core/flags'
 
 import {logIn} from '../../auth/login.js'
-import {probe} from '../../auth/probe.js'
+import {probe} from '../../interaction/login-probe.js'
 import {remoteFor} from '../../auth/remote-for.js'
 import {statusOf} from '../../auth/status.js'
-import {jsonFlag, remoteFlags, REPEATABLE, seconds} from '../../cli/flags.js'
+import {REPEATABLE, seconds} from '../../cli/flag-kinds.js'
+import {jsonFlag, remoteFlags} from '../../cli/flags.js'
 import {ServerCommand, verbosityOf} from '../../cli/server-command.js'
 import {usageError} from '../../errors.js'
-import {oneLine} from '../../terminal/escape.js'
+import {oneLine} from '../../text/escape.js'
 
 export default class Login extends ServerCommand {
   static override summary = 'Log in to a remote server with OAuth.'

@@ -2,13 +2,14 @@ import * as Args from '@oclif/core/args'
 
 import {checkArguments} from '../../arguments/check.js'
 import {readGiven} from '../../arguments/given.js'
-import {answerFlags, jsonFlag, NOT_FROM_STDIN, serverFlags, validateFlag} from '../../cli/flags.js'
+import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
+import {answerFlags, jsonFlag, serverFlags, validateFlag} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
-import {fetchListOrNone} from '../../client/lists.js'
+import {fetchListOrNone} from '../../mcp/lists.js'
 import {CliError} from '../../errors.js'
 import {printMessages, readPrompt} from '../../explore/prompts.js'
 import {asTyped} from '../../schema/describe.js'
-import {didYouMean} from '../../terminal/suggest.js'
+import {didYouMean} from '../../text/suggest.js'
 
 export default class PromptsGet extends ServerCommand {
   static override summary = 'Print a prompt’s messages.'

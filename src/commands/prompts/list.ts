@@ -1,6 +1,6 @@
 import {jsonFlag, serverFlags} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
-import {fetchListOrNone} from '../../client/lists.js'
+import {fetchListOrNone} from '../../mcp/lists.js'
 import {readPrompt} from '../../explore/prompts.js'
 import {signatureOf, summaryOf} from '../../explore/tool-summary.js'
 import {printTable} from '../../terminal/table.js'

@@ -1,6 +1,6 @@
 import {jsonFlag, serverFlags} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
-import {fetchListOrNone} from '../../client/lists.js'
+import {fetchListOrNone} from '../../mcp/lists.js'
 import {summaryOf} from '../../explore/tool-summary.js'
 import {asString} from '../../json/values.js'
 import {printTable} from '../../terminal/table.js'

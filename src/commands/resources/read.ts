@@ -1,6 +1,7 @@
 import * as Args from '@oclif/core/args'
 
-import {answerFlags, jsonFlag, NOT_FROM_STDIN, serverFlags} from '../../cli/flags.js'
+import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
+import {answerFlags, jsonFlag, serverFlags} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
 import {printResource} from '../../explore/resources.js'
 

@@ -2,8 +2,10 @@ import * as Args from '@oclif/core/args'
 import * as Flags from '@oclif/core/flags'
 
 import {BaseCommand} from '../../cli/base-command.js'
-import {configFlag, entryFlags, jsonFlag, NOT_FROM_STDIN, serverFlags} from '../../cli/flags.js'
-import {addServer, editedPath, newEntry} from '../../config/edit.js'
+import {configFlag, entryFlags} from '../../cli/entry-flags.js'
+import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
+import {jsonFlag, serverFlags} from '../../cli/flags.js'
+import {addServer, editedPath, newEntry} from '../../servers/edit.js'
 
 export default class ServersAdd extends BaseCommand {
   static override summary = 'Give a server a name, in mcpcli’s own config.'

@@ -1,8 +1,9 @@
 import {BaseCommand} from '../../cli/base-command.js'
-import {configFlag, jsonFlag} from '../../cli/flags.js'
-import {readCatalogue} from '../../config/catalogue.js'
-import {shownTarget} from '../../config/shown-target.js'
-import {oneLine} from '../../terminal/escape.js'
+import {configFlag} from '../../cli/entry-flags.js'
+import {jsonFlag} from '../../cli/flags.js'
+import {readCatalogue} from '../../servers/catalogue.js'
+import {shownTarget} from '../../servers/shown-target.js'
+import {oneLine} from '../../text/escape.js'
 import {printTable} from '../../terminal/table.js'
 
 export default class Servers extends BaseCommand {

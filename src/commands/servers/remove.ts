@@ -1,8 +1,10 @@
 import * as Args from '@oclif/core/args'
 
 import {BaseCommand} from '../../cli/base-command.js'
-import {configFlag, jsonFlag, NOT_FROM_STDIN} from '../../cli/flags.js'
-import {editedPath, removeServer} from '../../config/edit.js'
+import {configFlag} from '../../cli/entry-flags.js'
+import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
+import {jsonFlag} from '../../cli/flags.js'
+import {editedPath, removeServer} from '../../servers/edit.js'
 
 export default class ServersRemove extends BaseCommand {
   static override summary = 'Remove a server from mcpcli’s own config.'

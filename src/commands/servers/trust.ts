@@ -1,12 +1,12 @@
 import {BaseCommand} from '../../cli/base-command.js'
 import {jsonFlag} from '../../cli/flags.js'
-import {approvalLines} from '../../config/approval.js'
-import {type Recipe, readRecipe} from '../../config/prepare.js'
-import {searchEditors} from '../../config/search.js'
-import {listingsOf} from '../../config/source.js'
-import {grantTrust} from '../../config/trust.js'
+import {approvalLines} from '../../servers/approval.js'
+import {type Recipe, readRecipe} from '../../servers/prepare.js'
+import {searchEditors} from '../../servers/search.js'
+import {listingsOf} from '../../servers/source.js'
+import {grantTrust} from '../../servers/trust.js'
 import {messageOf} from '../../errors.js'
-import {oneLine} from '../../terminal/escape.js'
+import {oneLine} from '../../text/escape.js'
 import {report} from '../../terminal/report.js'
 
 export default class ServersTrust extends BaseCommand {

@@ -1,8 +1,8 @@
 import {BaseCommand} from '../../cli/base-command.js'
 import {jsonFlag} from '../../cli/flags.js'
-import {projectPlaces} from '../../config/search.js'
-import {revokeTrust} from '../../config/trust.js'
-import {oneLine} from '../../terminal/escape.js'
+import {projectPlaces} from '../../servers/search.js'
+import {revokeTrust} from '../../servers/trust.js'
+import {oneLine} from '../../text/escape.js'
 
 export default class ServersUntrust extends BaseCommand {
   static override summary = 'Stop trusting the servers in this project’s files.'

@@ -3,7 +3,7 @@ import {jsonFlag} from '../../cli/flags.js'
 import {socketFolder} from '../../keep-alive/address.js'
 import type {KeptRow} from '../../keep-alive/pool.js'
 import {askAll} from '../../keep-alive/queries.js'
-import {counted} from '../../terminal/count.js'
+import {counted} from '../../text/count.js'
 import {printTable} from '../../terminal/table.js'
 
 export default class SessionsList extends BaseCommand {

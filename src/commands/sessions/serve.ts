@@ -2,7 +2,7 @@ import * as Args from '@oclif/core/args'
 
 import {BaseCommand} from '../../cli/base-command.js'
 import {findCommand, runCommand} from '../../cli/dispatch.js'
-import {NOT_FROM_STDIN} from '../../cli/flags.js'
+import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
 import type {Fingerprint} from '../../keep-alive/fingerprint.js'
 
 export default class SessionsServe extends BaseCommand {

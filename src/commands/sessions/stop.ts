@@ -2,7 +2,7 @@ import * as Args from '@oclif/core/args'
 import * as Flags from '@oclif/core/flags'
 
 import {BaseCommand} from '../../cli/base-command.js'
-import {NOT_FROM_STDIN} from '../../cli/flags.js'
+import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
 import {CliError, usageError} from '../../errors.js'
 import {socketFolder} from '../../keep-alive/address.js'
 import {askAll} from '../../keep-alive/queries.js'

@@ -1,0 +1,41 @@
+// The flags that choose a server's entry, or change it.
+import * as Flags from '@oclif/core/flags'
+
+import {REPEATABLE} from './flag-kinds.js'
+
+const helpGroup = 'SERVER'
+
+export const configFlag = {
+  config: Flags.string({
+    char: 'c',
+    helpGroup,
+    helpValue: 'FILE',
+    summary: 'Config file to take servers from. Or MCPCLI_CONFIG.',
+  }),
+}
+
+/** The flags that change a server's entry. */
+export const entryFlags = {
+  env: Flags.string({
+    ...REPEATABLE,
+    char: 'e',
+    helpGroup,
+    helpValue: 'NAME=value',
+    summary: 'Variable for a local server.',
+  }),
+  header: Flags.string({
+    ...REPEATABLE,
+    char: 'H',
+    helpGroup,
+    helpValue: '"Name: value"',
+    summary: 'Header for every HTTP request.',
+  }),
+  transport: Flags.string({
+    helpGroup,
+    helpValue: 'NAME',
+    summary: 'Force a transport: stdio, script, http, sse or a plugin’s.',
+  }),
+}
+
+/** The flags that limit what a command may do with its server. */
+export const guardFlags = {}

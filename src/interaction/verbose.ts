@@ -1,0 +1,19 @@
+// What -v and -vv show of a connection.
+import {stringifyJson} from '../json/exact.js'
+import {asTyped} from '../schema/describe.js'
+import type {Notices} from '../terminal/notices.js'
+import type {ConnectionEvent} from '../mcp/audience.js'
+
+export function showEvent(event: ConnectionEvent, verbosity: number, stderr: Notices): void {
+  if (event.type === 'warning') return stderr.warn(event.text)
+  if (verbosity === 0) return
+  const show = (label: string, text: string): void => stderr.line(`${stderr.paint.dim(label)} ${text}`)
+  if (event.type === 'log') show('[stderr]', event.line)
+  else if (event.type === 'forgiven') show(`[${event.kind}]`, event.detail)
+  else if (event.type === 'traffic') {
+    if (verbosity > 1) show(event.direction === 'sent' ? '>' : '<', stringifyJson(event.message))
+  } else if (event.type === 'notification' && event.method === 'notifications/message') {
+    const {data = '', level = 'log', logger} = event.params
+    show(`[${[level, logger].filter(Boolean).map(asTyped).join(' ')}]`, asTyped(data))
+  }
+}

@@ -1,0 +1,31 @@
+// Turns what the SDK throws for a request into the error that the user sees.
+import {CliError, findCliError, messageOf} from '../errors.js'
+import {stringifyJson} from '../json/exact.js'
+import {METHOD_NOT_FOUND} from '../json/rpc.js'
+import {asString} from '../json/values.js'
+import {truncate} from '../text/escape.js'
+import type {Link} from './link.js'
+
+export function requestFailure(error: unknown, method: string, link: Link): CliError {
+  return (
+    findCliError(error) ??
+    rpcFailure(error, method) ??
+    link.failure ??
+    new CliError('PROTOCOL', messageOf(error), 'Run again with -vv to see the messages.', {cause: error})
+  )
+}
+
+/** Undefined when the error is not one that the server sent. */
+export function rpcFailure(error: unknown, method: string): CliError | undefined {
+  const {code, data, message} = error as {code?: unknown; data?: unknown; message?: unknown}
+  if (typeof code !== 'number') return undefined
+  const details = data === undefined ? undefined : truncate(asString(data) ?? stringifyJson(data), 4000)
+  const hint =
+    code === METHOD_NOT_FOUND
+      ? 'See what it offers with mcpcli info.'
+      : 'Check the arguments, or run again with -vv to see the messages.'
+  return new CliError('RPC_ERROR', `The server answered ${method} with error ${code}: ${String(message)}`, hint, {
+    details,
+    rpcCode: code,
+  })
+}

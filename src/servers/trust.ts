@@ -1,0 +1,82 @@
+// Which entries of projects' files the user has agreed to run. Trust is in one entry, in one file, as it was shown.
+import {createHash} from 'node:crypto'
+import {join} from 'node:path'
+
+import {CliError} from '../errors.js'
+import {stateFolder} from '../files/folders.js'
+import {readStore, updateStore} from '../files/store.js'
+import {stringifyJson} from '../json/exact.js'
+import {asObject, getOwn, isObject, type JsonObject} from '../json/values.js'
+import type {Environment} from '../environment.js'
+import type {Context} from '../terminal/context.js'
+import {approvalLines, quoted} from './approval.js'
+import {inputsOf} from './inputs.js'
+import type {Recipe} from './prepare.js'
+
+export type Trust = 'changed' | 'trusted' | 'untrusted'
+
+const VERSION = 1
+
+const storePath = (env: Environment): string => join(stateFolder(env), 'trust.json')
+
+export function trustIn(env: Environment, recipe: Recipe): Trust {
+  const files = asObject(readStore(storePath(env), VERSION).files)
+  const known = getOwn(asObject(files[recipe.listing.source.path]), recipe.listing.name)
+  if (known === undefined) return 'untrusted'
+  return known === fingerprint(recipe) ? 'trusted' : 'changed'
+}
+
+export async function requireTrust(context: Context, recipe: Recipe, mayAsk: boolean): Promise<void> {
+  const {env, prompter, stderr} = context
+  const trust = trustIn(env, recipe)
+  if (trust === 'trusted') return
+  const {name, source} = recipe.listing
+  const state = trust === 'changed' ? 'has changed since you trusted it' : 'is not trusted yet'
+  const message = `The server ${quoted(name)} comes with this folder, in ${quoted(source.path)}, and ${state}.`
+  if (mayAsk && prompter.hasPerson) {
+    stderr.line([message, '', ...approvalLines(recipe), '\n'].join('\n'))
+    if (await prompter.confirm('Trust it, and go on?')) return grantTrust(env, [recipe])
+  }
+  throw new CliError('UNTRUSTED', message, 'Read that file. If you agree to what it runs: mcpcli servers trust')
+}
+
+/** What was trusted before in the `replaced` files is forgotten. */
+export function grantTrust(env: Environment, recipes: Recipe[], replaced: string[] = []): Promise<void> {
+  return updateStore(storePath(env), VERSION, (content) => {
+    const files = without(content.files, replaced)
+    for (const recipe of recipes) {
+      const {name, source} = recipe.listing
+      files[source.path] = {...asObject(files[source.path]), [name]: fingerprint(recipe)}
+    }
+    return {...content, files}
+  })
+}
+
+/** Resolves to those of the files that had any trust. */
+export async function revokeTrust(env: Environment, paths: string[]): Promise<string[]> {
+  let revoked: string[] = []
+  await updateStore(storePath(env), VERSION, (content) => {
+    revoked = paths.filter((path) => path in asObject(content.files))
+    return revoked.length > 0 ? {...content, files: without(content.files, revoked)} : undefined
+  })
+  return revoked
+}
+
+function without(files: unknown, paths: string[]): JsonObject {
+  return Object.fromEntries(Object.entries(asObject(files)).filter(([path]) => !paths.includes(path)))
+}
+
+/** Of what the files say, not of what mcpcli makes of it, so that it holds from one release to the next. */
+function fingerprint({envFile, listing}: Recipe): string {
+  const said = [listing.raw, inputsOf(listing), envFile?.variables ?? {}]
+  return createHash('sha256')
+    .update(stringifyJson(canonical(said)))
+    .digest('hex')
+}
+
+function canonical(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(canonical)
+  if (!isObject(value)) return value
+  const keys = Object.keys(value).sort()
+  return Object.fromEntries(keys.map((key) => [key, canonical(value[key])]))
+}

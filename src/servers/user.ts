@@ -1,0 +1,21 @@
+// Whom a server is resolved or logged in to for: a command's caller, or a program that uses the library.
+import type {Environment} from '../environment.js'
+import type {Secrets} from '../text/secrets.js'
+
+export interface User {
+  readonly cwd: string
+  readonly env: Environment
+  /** Undefined when nobody can be asked. */
+  readonly person?: Person
+  /** Learns the credentials in play, to mask them. */
+  readonly secrets: Secrets
+  readonly signal: AbortSignal
+  warn(text: string): void
+}
+
+export interface Person {
+  /** The answer, or undefined at the end of input. */
+  ask(prompt: string, options?: {isSecret?: boolean}): Promise<string | undefined>
+  confirm(question: string): Promise<boolean>
+  show(text: string): void
+}
