@@ -4,7 +4,7 @@ import {stringifyJson} from '../json/exact.js'
 import {asArray, asObject, isObject, type JsonObject} from '../json/values.js'
 import {dottedPath} from '../schema/path.js'
 import {Shape} from '../schema/shape.js'
-import {compileSchema, findMisfits} from '../schema/validator.js'
+import {compileSchema, validationErrors} from '../schema/validator.js'
 import {truncate} from '../text/escape.js'
 import {type Finding, finding} from './findings.js'
 
@@ -56,7 +56,7 @@ function checkDefaults(schema: JsonObject, place: string): Finding[] {
     definitions: {checked: {...inner, [idKey]: base}},
     properties: Object.fromEntries(properties) as JsonObject,
   }
-  const misfits = findMisfits(wrapper, {...defaults.map(([, node]) => node.default)})
+  const misfits = validationErrors(wrapper, {...defaults.map(([, node]) => node.default)})
 
   return defaults.flatMap(([pointer, node], index) => {
     const misfit = misfits.find((text) => Number.parseInt(text) === index)?.replace(/^\d+[ .]/, '')

@@ -53,7 +53,7 @@ export function compileSchema(schema: JsonObject, isStrict = false, allErrors = 
  * What is wrong with the value, a line each; with `first`, only up to the first fault.
  * Throws when the schema does not compile, and a LIMIT error when the check takes too long.
  */
-export function findMisfits(schema: JsonObject, value: unknown, extent: 'all' | 'first' = 'all'): string[] {
+export function validationErrors(schema: JsonObject, value: unknown, extent: 'all' | 'first' = 'all'): string[] {
   const known = validators[extent]
   const validate = known.get(schema) ?? limitedValidator(schema, extent === 'all')
   known.set(schema, validate)
@@ -104,3 +104,5 @@ function describe({instancePath, message, params}: ErrorObject): string {
   const detail: unknown = params.allowedValues ?? params.additionalProperty
   return `${dottedPath(instancePath)} ${message}${detail === undefined ? '' : `: ${truncate(JSON.stringify(detail), 500)}`}`.trim()
 }
+
+export {validationErrors as findMisfits}
