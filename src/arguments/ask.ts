@@ -7,7 +7,7 @@ import {fieldNames, typeLabel, valueNotes} from '../schema/describe.js'
 import type {Shape} from '../schema/shape.js'
 import type {Context} from '../terminal/context.js'
 import {oneLine} from '../text/escape.js'
-import {missingArguments} from './check.js'
+import {missingArguments} from '../schema/check-arguments.js'
 import {typeText} from './typing.js'
 
 // The lines of piped JSON come together, so a short silence means that there are no more.

@@ -3,7 +3,7 @@ import {type CliError, usageError} from '../errors.js'
 import {getOwn, isContainer, type JsonObject, setOwn} from '../json/values.js'
 import {MAX_NESTING, tooDeep} from '../limits.js'
 import type {Shape} from '../schema/shape.js'
-import type {Given, ValuePair} from './given.js'
+import type {RawArguments, ValuePair} from './raw.js'
 import {typeText} from './typing.js'
 
 // `[]` or `[3]` at the start, and a name up to the next dot or such brackets.
@@ -18,7 +18,7 @@ interface Place {
   steps: Array<number | string>
 }
 
-export function buildArguments({base = {}, pairs}: Given, shape: Shape): JsonObject {
+export function buildArguments({base = {}, pairs}: RawArguments, shape: Shape): JsonObject {
   const assigned = new Set<string>()
   for (const pair of pairs) {
     const place = locate(pair.key, base, shape, assigned)

@@ -1,8 +1,8 @@
 // A server's form: its defaults, the answers that fit it, and a person filling it in.
 import {askForFields} from '../arguments/ask.js'
 import {buildArguments} from '../arguments/build.js'
-import type {ValuePair} from '../arguments/given.js'
-import {findUndeclared} from '../arguments/undeclared.js'
+import type {ValuePair} from '../arguments/raw.js'
+import {findUndeclared} from '../schema/undeclared.js'
 import {hasCode} from '../errors.js'
 import {asObject, getOwn, type JsonObject} from '../json/values.js'
 import {fieldNames} from '../schema/describe.js'
@@ -49,8 +49,8 @@ export class Form {
       this.names.includes(key) || this.names.includes(key.replace(/\[\]$/, ''))
     const given = buildArguments({pairs: pairs.filter(isOurs)}, this.#shape)
     const others = Object.fromEntries(pairs.filter((pair) => !isOurs(pair)).map(({key}) => [key, null]))
-    const slip = findUndeclared(this.#shape, {...given, ...others}).find(({meant}) => meant)
-    if (slip) throw new Error(`The form has no key ${slip.path}. Did you mean ${slip.meant}?`)
+    const typo = findUndeclared(this.#shape, {...given, ...others}).find(({meant}) => meant)
+    if (typo) throw new Error(`The form has no key ${typo.path}. Did you mean ${typo.meant}?`)
     const misfit = this.#findMisfit(given)
     if (misfit) throw new Error(misfit)
     return given

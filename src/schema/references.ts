@@ -2,6 +2,7 @@
 import {unescape} from 'node:querystring'
 
 import {asString, getOwn, isContainer, isObject, type JsonObject} from '../json/values.js'
+import {pointerSteps} from './path.js'
 
 export function resolveReference(node: JsonObject, root: JsonObject): unknown {
   const reference = asString(node.$ref ?? node.$dynamicRef ?? node.$recursiveRef)
@@ -15,12 +16,8 @@ export function resolveReference(node: JsonObject, root: JsonObject): unknown {
       ({$anchor, $dynamicAnchor, $id}) => [$anchor, $dynamicAnchor].includes(fragment) || $id === `#${fragment}`,
     )
 
-  const steps = unescape(fragment).split('/').slice(1)
-  return steps.reduce<unknown>(
-    (parent, step) =>
-      isContainer(parent) ? getOwn(parent, step.replaceAll('~1', '/').replaceAll('~0', '~')) : undefined,
-    document,
-  )
+  const steps = pointerSteps(unescape(fragment))
+  return steps.reduce<unknown>((parent, step) => (isContainer(parent) ? getOwn(parent, step) : undefined), document)
 }
 
 function sameDocument(id: unknown, base: string): boolean {

@@ -1,18 +1,11 @@
-// Finds missing required properties. Ajv gets a skeleton that says nothing else, so that it compiles whatever the draft.
-import AjvCore, {type ErrorObject, type ValidateFunction} from 'ajv/dist/core.js'
-import required from 'ajv/dist/vocabularies/validation/required.js'
-
+// Finds missing required properties. Ajv is imported on first use, so that it can load while a server starts.
 import type {JsonObject} from '../json/values.js'
 import {objectsIn} from './objects.js'
 import type {Shape} from './shape.js'
 
-// Validators by the names that they require: a batch meets the same few again and again.
-const compiled = new Map<string, ValidateFunction>()
-const MOST_COMPILED = 500
-let ajv: AjvCore.default | undefined
-
 /** What is missing in the objects that were given, each as a path or as a choice between paths. */
-export function findMissing(rootShape: Shape, root: JsonObject): string[] {
+export async function findMissing(rootShape: Shape, root: JsonObject): Promise<string[]> {
+  const {lacking} = await import('./required-validator.js')
   const missing: string[] = []
   for (const {object, prefix, shape} of objectsIn(rootShape, root)) {
     for (const name of lacking(object, shape.required)) missing.push(prefix + name)
@@ -33,37 +26,7 @@ function choicesOf(shape: Shape): string[][][] {
     .filter((choice) => choice.length > 1)
 }
 
-function lacking(object: JsonObject, names: string[]): string[] {
-  if (names.length === 0) return []
-  const validate = compile(names)
-  return validate(object) ? [] : validate.errors!.map(({params}: ErrorObject) => params.missingProperty as string)
-}
-
 /** Ajv's first compilation is its slowest, so it is done while a server starts. */
 export function warmUpAjv(): void {
-  lacking({}, ['name'])
-}
-
-function compile(names: string[]): ValidateFunction {
-  const key = JSON.stringify(names)
-  if (!compiled.has(key)) {
-    if (compiled.size >= MOST_COMPILED) compiled.clear()
-    if (compiled.size === 0) ajv = newAjv()
-    compiled.set(key, ajv!.compile({required: names}))
-  }
-  return compiled.get(key)!
-}
-
-function newAjv(): AjvCore.default {
-  return new AjvCore.default({
-    allErrors: true,
-    code: {optimize: false},
-    keywords: [required.default],
-    logger: false,
-    messages: false,
-    meta: false,
-    ownProperties: true,
-    strict: false,
-    validateSchema: false,
-  })
+  void import('./required-validator.js').then(({lacking}) => lacking({}, ['name']))
 }

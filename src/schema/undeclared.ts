@@ -1,8 +1,8 @@
-// Finds keys that the schema does not declare, and the declared names that they may be slips for.
+// Finds keys that the schema does not declare, and the declared names that they may be typos for.
 import {distance} from 'fastest-levenshtein'
 
-import {objectsIn} from '../schema/objects.js'
-import type {Shape} from '../schema/shape.js'
+import {objectsIn} from './objects.js'
+import type {Shape} from './shape.js'
 import {foldName} from '../text/suggest.js'
 
 export interface Undeclared {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 
-import {checkArguments} from '../../src/arguments/check.ts'
+import {checkArguments} from '../../src/schema/check-arguments.ts'
 import {parseJson} from '../../src/json/parse.ts'
 
 /** Resolves to the warnings. */
@@ -60,11 +60,11 @@ describe('checks before a call', () => {
     return lacks({properties: {list: {items}}}, {list: [...list, {at: {}}]}, 'list.50000.at.x')
   })
 
-  for (const slip of ['dry_run', 'dry-run', 'DRYRUN', 'dryRn', 'dryRuns', 'dryRnu', 'dryRum'])
-    it(`stops at ${slip} for dryRun`, () =>
-      assert.rejects(check(schema, {path: 1, [slip]: true}), {code: 'MISSPELT_ARGUMENT', hint: /mean dryRun\?/}))
+  for (const typo of ['dry_run', 'dry-run', 'DRYRUN', 'dryRn', 'dryRuns', 'dryRnu', 'dryRum'])
+    it(`stops at ${typo} for dryRun`, () =>
+      assert.rejects(check(schema, {path: 1, [typo]: true}), {code: 'MISSPELT_ARGUMENT', hint: /mean dryRun\?/}))
 
-  it('stops at a slip at any depth', () =>
+  it('stops at a typo at any depth', () =>
     assert.rejects(check(schema, {edits: [{newText: 1, old_text: 1}], path: 1}), {hint: /edits\.0\.oldText/}))
 
   it('only warns of a key that is far off, short, or beside the real one', async () => {
