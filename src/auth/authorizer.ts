@@ -3,21 +3,27 @@ import {toCliError} from '../errors.js'
 import type {Authorize, Remote} from '../http/remote.js'
 import type {HttpRequest} from '../http/request.js'
 import {type Challenge, credentialRefused, loginRequired, readChallenge} from './challenge.js'
-import {tokenFile} from './location.js'
-import {isSameIssuer, type Machine, machineOf} from './machine.js'
-import {isExpired, isPersonal, type Login, readLogins, secretsOf} from './store.js'
+import {currentLogin, identityOf} from './current-login.js'
+import {type ClientCredentials, clientCredentialsOf} from './client-credentials.js'
+import {isExpired, isPersonal, type Login, secretsOf} from './store.js'
 
 const MAX_SENDS = 4
 
 export class Authorizer {
   #lastUsed?: string
-  readonly #machine?: Machine
+  readonly #machine?: ClientCredentials
 
   constructor(
     private readonly remote: Remote,
     private readonly isAnonymous: boolean,
   ) {
-    this.#machine = isAnonymous ? undefined : machineOf(remote.owner.env)
+    this.#machine = isAnonymous ? undefined : clientCredentialsOf(remote.owner.env)
+  }
+
+  /** Identifies the login that the next request would use. Undefined for none. */
+  loginIdentity(): string | undefined {
+    const {hasAuthorization, owner, url} = this.remote
+    return this.isAnonymous || hasAuthorization ? undefined : identityOf(currentLogin(owner.env, url!))
   }
 
   hasLoginChanged(): boolean {
@@ -62,8 +68,7 @@ export class Authorizer {
   #currentLogin(): Login | undefined {
     const {hasAuthorization, owner, url} = this.remote
     if (this.isAnonymous || hasAuthorization) return undefined
-    const logins = readLogins(tokenFile(owner.env, url!)).filter(({server}) => server === url!.href)
-    return this.#use(chooseLogin(logins, this.#machine))
+    return this.#use(currentLogin(owner.env, url!))
   }
 
   async #liveLogin(request: HttpRequest): Promise<Login | undefined> {
@@ -100,17 +105,6 @@ export class Authorizer {
 
 function bearerOf({accessToken}: Login): Authorize {
   return () => ({authorization: `Bearer ${accessToken}`})
-}
-
-/** Client credentials come before a person's login, where they are meant for this server. */
-function chooseLogin(logins: Login[], machine?: Machine): Login | undefined {
-  const personal = logins.find(isPersonal)
-  if (!machine) return personal ?? logins.at(-1)
-  const {id, issuer} = machine
-  const own = logins.find(
-    (login) => !isPersonal(login) && login.client.id === id && isSameIssuer(login.issuer, issuer ?? login.issuer),
-  )
-  return own ?? (personal && issuer && isSameIssuer(personal.issuer, issuer) ? undefined : personal)
 }
 
 /** Streamable HTTP's streams and its closing DELETE. The GET that opens HTTP+SSE names no revision yet. */

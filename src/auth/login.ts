@@ -13,7 +13,7 @@ import {Callback} from './callback.js'
 import type {Challenge} from './challenge.js'
 import {discover, type Discovery} from './discovery.js'
 import {tokenFile} from './location.js'
-import {machineOf} from './machine.js'
+import {clientCredentialsOf} from './client-credentials.js'
 import {checkEndpoint, oauthFailure} from './oauth-fetch.js'
 import {givenClient, register} from './registration.js'
 import {logInMachine} from './renewal.js'
@@ -21,9 +21,9 @@ import {type Settings, settingsOf} from './settings.js'
 import {isPersonal, type Login, readLogins, secretsOf} from './store.js'
 import {replaceLogin} from './store-update.js'
 import {requestTokens} from './token-request.js'
-import {visit, type VisitOptions} from './visit.js'
+import {authorizeInBrowser, type BrowserOptions} from './browser-authorization.js'
 
-export interface LoginOptions extends Settings, VisitOptions {
+export interface LoginOptions extends Settings, BrowserOptions {
   /** Undefined if the server has let a stranger in. */
   challenge?: Challenge
 }
@@ -40,7 +40,7 @@ export async function logIn(context: Context, remote: Remote, given: LoginOption
   if (!options.challenge && !discovery.metadata)
     throw new CliError('AUTH_FAILED', `${url.host} asks for no login, and offers none.`, 'Use it as it is.')
 
-  const machine = (given.clientId ?? given.clientMetadataUrl) === undefined ? machineOf(env) : undefined
+  const machine = (given.clientId ?? given.clientMetadataUrl) === undefined ? clientCredentialsOf(env) : undefined
   if (machine)
     return logInMachine(remote, {...machine, scope: given.scope ?? machine.scope ?? options.scope}, discovery)
 
@@ -97,7 +97,7 @@ async function authorize(attempt: Attempt, options: LoginOptions): Promise<Login
   }).catch(fail)
   for (const endpoint of [authorizationUrl, authority.tokenEndpoint]) checkEndpoint(remote, endpoint)
 
-  const answer = await visit(context, authorizationUrl, callback, options)
+  const answer = await authorizeInBrowser(context, authorizationUrl, callback, options)
   remote.owner.hide(...answer.getAll('code'))
   try {
     const tokens = await requestTokens(remote, {...authority, resource}, client, {

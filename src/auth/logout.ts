@@ -5,7 +5,7 @@ import type {CliError} from '../errors.js'
 import type {Remote} from '../http/remote.js'
 import {clientProof} from './client-proof.js'
 import {tokenFile} from './location.js'
-import {machineOf} from './machine.js'
+import {clientCredentialsOf} from './client-credentials.js'
 import {oauthFailure, oauthFetch} from './oauth-fetch.js'
 import {isPersonal, type Login, readLogins, secretsOf} from './store.js'
 import {updateLogins} from './store-update.js'
@@ -44,7 +44,7 @@ async function revoke(remote: Remote, login: Login): Promise<Logout> {
 }
 
 async function revokeToken(remote: Remote, login: Login, token: string, kind: string): Promise<void> {
-  const machine = machineOf(remote.owner.env)
+  const machine = clientCredentialsOf(remote.owner.env)
   const client = !isPersonal(login) && machine?.id === login.client.id ? machine : login.client
   const [headers, body] = [new Headers(), new URLSearchParams({token, token_type_hint: kind})]
   await clientProof(client, login, remote.owner)(headers, body, login.revocationEndpoint!)

@@ -5,7 +5,7 @@ import {CliError} from '../errors.js'
 import type {Remote} from '../http/remote.js'
 import type {Challenge} from './challenge.js'
 import {discover, type Discovery} from './discovery.js'
-import {isSameIssuer, type Machine} from './machine.js'
+import {isSameIssuer, type ClientCredentials} from './client-credentials.js'
 import {oauthFailure} from './oauth-fetch.js'
 import {isExpired, type Login, secretsOf} from './store.js'
 import {replaceLogin} from './store-update.js'
@@ -30,19 +30,24 @@ export function refresh(remote: Remote, stale: Login): Promise<Login | undefined
   })
 }
 
-export function renewMachine(remote: Remote, machine: Machine, stale: Login, challenge?: Challenge): Promise<Login> {
+export function renewMachine(
+  remote: Remote,
+  machine: ClientCredentials,
+  stale: Login,
+  challenge?: Challenge,
+): Promise<Login> {
   const wider = challenge?.needsScope ? computeScopeUnion(stale.scope, challenge.scope) : stale.scope
   return grantToMachine(remote, machine, {...stale, scope: machine.scope ?? wider}, true)
 }
 
 /** The first token for a server. */
-export async function startMachine(remote: Remote, machine: Machine, challenge?: Challenge): Promise<Login> {
+export async function startMachine(remote: Remote, machine: ClientCredentials, challenge?: Challenge): Promise<Login> {
   const discovery = await discover(remote, challenge)
   return grantToMachine(remote, machine, draftLogin(remote, machine, discovery), true)
 }
 
 /** As `auth login` does it: the credentials are tried even if there is a token. */
-export function logInMachine(remote: Remote, machine: Machine, discovery: Discovery): Promise<Login> {
+export function logInMachine(remote: Remote, machine: ClientCredentials, discovery: Discovery): Promise<Login> {
   return grantToMachine(remote, machine, draftLogin(remote, machine, discovery), false)
 }
 
@@ -56,7 +61,7 @@ export function checkIssuer(expected: string | undefined, issuer: string): void 
   )
 }
 
-function draftLogin(remote: Remote, machine: Machine, {authority, resource, scope}: Discovery): Login {
+function draftLogin(remote: Remote, machine: ClientCredentials, {authority, resource, scope}: Discovery): Login {
   checkIssuer(machine.issuer, authority.issuer)
   return {
     server: remote.url!.href,
@@ -70,7 +75,12 @@ function draftLogin(remote: Remote, machine: Machine, {authority, resource, scop
   }
 }
 
-function grantToMachine(remote: Remote, machine: Machine, wanted: Login, takesStored: boolean): Promise<Login> {
+function grantToMachine(
+  remote: Remote,
+  machine: ClientCredentials,
+  wanted: Login,
+  takesStored: boolean,
+): Promise<Login> {
   return replaceLogin(remote, wanted, async (stored) => {
     const {issuer, scope} = wanted
     if (takesStored && stored?.issuer === issuer && stored.scope === scope && isNewer(stored, wanted)) return stored

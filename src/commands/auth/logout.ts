@@ -1,7 +1,7 @@
 import * as Flags from '@oclif/core/flags'
 
 import {type Logout as Outcome, logOut} from '../../auth/logout.js'
-import {withClientSecrets} from '../../auth/machine.js'
+import {withClientSecrets} from '../../auth/client-credentials.js'
 import {remoteFor} from '../../auth/remote-for.js'
 import {shownUrl} from '../../auth/status.js'
 import {listTokenFiles, readLogins} from '../../auth/store.js'

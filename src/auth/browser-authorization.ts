@@ -6,7 +6,7 @@ import type {Context} from '../terminal/context.js'
 import {abortable, deferred} from '../waiting.js'
 import type {Callback} from './callback.js'
 
-export interface VisitOptions {
+export interface BrowserOptions {
   /** Whether stdin is free for the redirected URL. */
   mayPaste: boolean
   opensBrowser: boolean
@@ -16,11 +16,11 @@ export interface VisitOptions {
 
 const DEFAULT_WAIT_SECONDS = 300
 
-export async function visit(
+export async function authorizeInBrowser(
   context: Context,
   url: URL,
   callback: Callback,
-  {mayPaste, opensBrowser, waitSeconds = DEFAULT_WAIT_SECONDS}: VisitOptions,
+  {mayPaste, opensBrowser, waitSeconds = DEFAULT_WAIT_SECONDS}: BrowserOptions,
 ): Promise<URLSearchParams> {
   const {stderr} = context
   const tries = opensBrowser && hasBrowser(context.env)
