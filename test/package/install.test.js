@@ -4,6 +4,7 @@ import {cpSync, existsSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 import {pathToFileURL} from 'node:url'
 
+import {describeInFull} from '../support/full.js'
 import {needs} from '../support/processes.js'
 import {ok, ROOT, scenario} from '../support/sandbox.js'
 
@@ -63,7 +64,7 @@ const WAYS = {
   },
 }
 
-describe('installing', function () {
+describeInFull('installing', function () {
   this.timeout(900_000)
   for (const [way, install] of Object.entries(WAYS))
     scenario(way, async function (box) {

@@ -4,11 +4,12 @@ import {existsSync, readFileSync} from 'node:fs'
 import {createServer} from 'node:http'
 import {dirname, join} from 'node:path'
 
+import {describeInFull} from '../support/full.js'
 import {bridge, DEMO, GlobalCopy, NPM_ENV, pack, writePlugin} from '../support/plugins.js'
 import {needs} from '../support/processes.js'
 import {failed, json, ok, ROOT, Sandbox, scenario} from '../support/sandbox.js'
 
-describe('plugins in a globally installed mcpcli', function () {
+describeInFull('plugins in a globally installed mcpcli', function () {
   this.timeout(300_000)
   let copy
   before(() => (copy = new GlobalCopy()).install())

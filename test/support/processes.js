@@ -31,7 +31,7 @@ export function killIfThere(pid, mark) {
 
 /** Resolves to the first truthy value of `check`. */
 export async function until(check, what = String(check), limitMs = 20_000) {
-  for (const deadline = Date.now() + limitMs; ; await sleep(20)) {
+  for (const deadline = Date.now() + limitMs; ; await sleep(10)) {
     const value = await check()
     if (value) return value
     assert.ok(Date.now() < deadline, `Gave up waiting for ${typeof what === 'function' ? what() : what}`)

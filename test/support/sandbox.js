@@ -1,8 +1,9 @@
 // A home and a working folder for one test, in which it runs the built executable.
 import assert from 'node:assert/strict'
 import {spawn} from 'node:child_process'
+import {createHash} from 'node:crypto'
 import {once} from 'node:events'
-import {mkdirSync, mkdtempSync, readdirSync, realpathSync, writeFileSync} from 'node:fs'
+import {mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync, writeFileSync} from 'node:fs'
 import {rm} from 'node:fs/promises'
 import {tmpdir} from 'node:os'
 import {dirname, join} from 'node:path'
@@ -14,6 +15,10 @@ import {Terminal} from './terminal.js'
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 export const EXECUTABLE = join(ROOT, 'bin', 'run.js')
+
+// With a code cache of its own, each sandbox would compile the bundle again, which doubles the time of a run.
+const CODE_CACHE = join(tmpdir(), `code-cache-mcpcli-${createHash('sha256').update(ROOT).digest('hex').slice(0, 12)}`)
+mkdirSync(CODE_CACHE, {mode: 0o700, recursive: true})
 
 export class Sandbox {
   root = realpathSync(mkdtempSync(join(tmpdir(), 'mcpcli-')))
@@ -27,6 +32,8 @@ export class Sandbox {
     TERM: 'xterm',
     TMPDIR: this.tmp,
   }
+  /** A link to the code cache that all sandboxes share. Remove it to start cold. */
+  codeCache = join(this.home, '.cache', 'mcpcli', 'code')
   /** Another one may be set, such as an installed copy. */
   executable = EXECUTABLE
   #children = []
@@ -34,6 +41,8 @@ export class Sandbox {
 
   constructor(env) {
     for (const folder of [this.home, this.cwd, this.tmp]) mkdirSync(folder)
+    mkdirSync(dirname(this.codeCache), {mode: 0o700, recursive: true})
+    symlinkSync(CODE_CACHE, this.codeCache, 'junction')
     Object.assign(this.env, env)
   }
 
@@ -104,7 +113,7 @@ export class Sandbox {
     if (readdirSync(this.tmp).some((name) => name.startsWith('mcpcli-'))) await this.run(['sessions', 'stop', '--all'])
     for (const child of this.#children) child.kill('SIGKILL')
     for (const pid of this.#puppets.flatMap(({pids}) => pids)) killIfThere(pid, this.root)
-    // A background process may still be writing its code cache there.
+    // A background process may still be writing there.
     const remove = () =>
       rm(this.root, {force: true, recursive: true}).then(
         () => true,
