@@ -7,7 +7,7 @@ import type {JsonObject} from '../json/values.js'
 import {EXECUTABLE} from '../package.js'
 import type {Context} from '../terminal/context.js'
 import {sleep} from '../waiting.js'
-import {cachePath, inAnyFolder, markPending, pendingMs, recallList} from './cache.js'
+import {cachePath, inAnyFolder, markPending, pendingMs, recallList} from '../lists/cache.js'
 import type {Source} from './candidate.js'
 
 const LISTING_COMMANDS: Record<ListName, string[]> = {
