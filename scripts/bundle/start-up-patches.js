@@ -26,11 +26,6 @@ const PATCHES = [
         '$1let $2 = onFirstUse(() => $2 = $3);\n',
       ),
   ],
-  // Ajv then loads while the server starts, and not before.
-  [
-    /src\/schema\/required\.ts$/,
-    (code) => code.replace(/^import (\w+)\b.* from ('ajv.*')$/gm, 'const $1 = onFirstUse(() => require($2))'),
-  ],
   // One would load Node's fetch and the other ICU. The class is known by its name anyway, and headers sort by byte.
   [/headers-polyfill\/lib\/index\.mjs$/, (code) => code.replace(/ \|\| typeof globalThis.Headers .*?Headers\)/, ')')],
   [/headers-polyfill\/lib\/index\.mjs$/, (code) => code.replace('.sort((a, b) => a.localeCompare(b))', '.sort()')],
