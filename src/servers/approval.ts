@@ -3,7 +3,7 @@ import {stringifyJson} from '../json/exact.js'
 import {unicodeEscape} from '../json/narrow.js'
 import {Secrets} from '../text/secrets.js'
 import {inputsOf} from './inputs.js'
-import type {Recipe} from './prepare.js'
+import type {CheckedEntry} from './prepare.js'
 
 // What could hide, imitate or reorder text, and the runs of spaces that could push it off the screen.
 const UNSAFE = /[^ -~]|(?<= {3}) /g
@@ -16,8 +16,8 @@ export function quoted(value: unknown): string {
 }
 
 /** Variables are shown as they are written, so that one can see which would be read. */
-export function approvalLines({entry, envFile, listing}: Recipe): string[] {
-  const {args = [], bearerVariable, command, cwd, env, headers, headerVariables, others, passedVariables} = entry
+export function approvalLines({settings, envFile, entry}: CheckedEntry): string[] {
+  const {args = [], bearerVariable, command, cwd, env, headers, headerVariables, others, passedVariables} = settings
   const row = (label: string, ...values: unknown[]): string[] =>
     values[0] === undefined ? [] : [`  ${label.padEnd(9)}${values.map(quoted).join(' ')}`]
   const pairs = (label: string, table: object = {}): string[] =>
@@ -26,12 +26,12 @@ export function approvalLines({entry, envFile, listing}: Recipe): string[] {
     )
 
   return [
-    `${quoted(listing.name)} in ${quoted(listing.source.path)}`,
+    `${quoted(entry.name)} in ${quoted(entry.file.path)}`,
     ...row('runs', command, ...args),
-    ...row('in', command && (cwd ?? listing.source.root)),
-    ...row('connects', entry.url),
-    ...row('through', entry.transport),
-    ...row('envFile', envFile && entry.envFile),
+    ...row('in', command && (cwd ?? entry.file.root)),
+    ...row('connects', settings.url),
+    ...row('through', settings.transport),
+    ...row('envFile', envFile && settings.envFile),
     ...pairs('  sets', envFile?.variables),
     ...pairs('sets', env),
     ...row('passes', ...(passedVariables ?? [])),
@@ -40,7 +40,7 @@ export function approvalLines({entry, envFile, listing}: Recipe): string[] {
       ([name, variable]) => `  header   ${quoted(name)} from the variable ${quoted(variable)}`,
     ),
     ...pairs('with', others),
-    ...inputsOf(listing).flatMap((input) => row('asks', input)),
+    ...inputsOf(entry).flatMap((input) => row('asks', input)),
   ]
 }
 

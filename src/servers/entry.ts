@@ -3,9 +3,9 @@ import {CliError} from '../errors.js'
 import {ExactNumber} from '../json/exact.js'
 import {asObject, isObject, type JsonObject, withoutNulls} from '../json/values.js'
 import {findUnsupported, type Meaning} from './dialect.js'
-import type {Listing} from './source.js'
+import type {Entry} from './config-file.js'
 
-export interface Entry {
+export interface Settings {
   /** All, if this is undefined. */
   allowedTools?: string[]
   args?: string[]
@@ -31,48 +31,49 @@ export interface Entry {
 const SHAPE = 'An entry is {"command", "args", "env", "cwd"} or {"url", "headers"}.'
 const REMARK = /^(?:description|[$_]*comment|\/\/|#)/
 
-export function entryError({name, source}: Listing, fault: string, hint = SHAPE): CliError {
-  return new CliError('CONFIG', `The server "${name}" in ${source.path} ${fault}.`, hint)
+export function entryError({name, file}: Entry, fault: string, hint = SHAPE): CliError {
+  return new CliError('CONFIG', `The server "${name}" in ${file.path} ${fault}.`, hint)
 }
 
-export function isDisabled({raw, turnedOffIn}: Listing): boolean {
+export function isDisabled({raw, turnedOffIn}: Entry): boolean {
   const {disabled, enabled} = asObject(raw)
   return turnedOffIn !== undefined || disabled === true || enabled === false
 }
 
 /** Throws for an entry that is disabled, broken, or asks for what mcpcli cannot keep. */
-export function readEntry(listing: Listing): Entry {
-  const {raw, source, turnedOffIn = source.path} = listing
-  if (isDisabled(listing)) throw entryError(listing, 'is disabled', `Enable it in ${turnedOffIn}.`)
-  if (!isObject(raw)) throw entryError(listing, 'is not an object')
+export function readEntry(entry: Entry): Settings {
+  const {raw, file, turnedOffIn = file.path} = entry
+  if (isDisabled(entry)) throw entryError(entry, 'is disabled', `Enable it in ${turnedOffIn}.`)
+  if (!isObject(raw)) throw entryError(entry, 'is not an object')
   const unsupported = findUnsupported(raw)
   if (unsupported) {
     const hint = 'Use it from its editor, or describe it without that, with mcpcli servers add.'
-    throw entryError(listing, `asks for ${unsupported}, which mcpcli cannot provide`, hint)
+    throw entryError(entry, `asks for ${unsupported}, which mcpcli cannot provide`, hint)
   }
 
-  const {keys, passesOtherKeys} = source.dialect
+  const {keys, passesOtherKeys} = file.dialect
   const members = withoutNulls(raw)
   const isPassedOn = (key: string): boolean =>
     passesOtherKeys ? !Object.hasOwn(keys, key) && !REMARK.test(key) : key === 'oauth'
-  const entry: Entry = {others: Object.fromEntries(Object.entries(members).filter(([key]) => isPassedOn(key)))}
+  const settings: Settings = {others: Object.fromEntries(Object.entries(members).filter(([key]) => isPassedOn(key)))}
   for (const [key, meaning] of Object.entries(keys)) {
     if (!Object.hasOwn(members, key)) continue
     const expect = (what: string): never => {
-      throw entryError(listing, `needs ${what} for "${key}"`)
+      throw entryError(entry, `needs ${what} for "${key}"`)
     }
     const {deniedTools, ...said} = interpret(meaning, members[key], expect)
-    Object.assign(entry, {...said, ...entry})
-    if (deniedTools) entry.deniedTools = [...(entry.deniedTools ?? []), ...deniedTools]
+    Object.assign(settings, {...said, ...settings})
+    if (deniedTools) settings.deniedTools = [...(settings.deniedTools ?? []), ...deniedTools]
   }
 
-  if (entry.command !== undefined && entry.url !== undefined) throw entryError(listing, 'has both "command" and "url"')
-  if ((entry.command ?? entry.url ?? (keys.transport && members.transport)) === undefined)
-    throw entryError(listing, 'has neither "command" nor "url"')
-  return entry
+  if (settings.command !== undefined && settings.url !== undefined)
+    throw entryError(entry, 'has both "command" and "url"')
+  if ((settings.command ?? settings.url ?? (keys.transport && members.transport)) === undefined)
+    throw entryError(entry, 'has neither "command" nor "url"')
+  return settings
 }
 
-function interpret(meaning: Meaning, value: unknown, expect: (what: string) => never): Partial<Entry> {
+function interpret(meaning: Meaning, value: unknown, expect: (what: string) => never): Partial<Settings> {
   const word = (): string => (typeof value === 'string' ? value : expect('text'))
   const text = (item: unknown): string =>
     ['boolean', 'number', 'string'].includes(typeof item) || item instanceof ExactNumber

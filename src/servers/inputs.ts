@@ -1,27 +1,27 @@
 // VS Code's `${input:id}`: a value that the file has the user type.
 import {stringifyJson} from '../json/exact.js'
 import {asArray, asObject, asString, isObject, type JsonObject} from '../json/values.js'
-import type {Context} from '../terminal/context.js'
+import type {User} from './user.js'
 import {oneLine} from '../text/escape.js'
 import {entryError} from './entry.js'
-import {type Listing, valueAt} from './source.js'
+import {type Entry, valueAt} from './config-file.js'
 
 /** The declarations of the inputs that an entry uses. */
-export function inputsOf({raw, source: {document}}: Listing): JsonObject[] {
+export function inputsOf({raw, file: {document}}: Entry): JsonObject[] {
   const declared = asArray(document.inputs ?? valueAt(document, 'mcp.inputs')).filter(isObject)
   const text = declared.length > 0 ? stringifyJson(raw) : ''
   return declared.filter(({id}) => text.includes(JSON.stringify(`\${input:${asString(id)}}`).slice(1, -1)))
 }
 
-export async function askForInput(context: Context, listing: Listing, id: string, mayAsk: boolean): Promise<string> {
-  const {prompter, stderr} = context
-  const input = inputsOf(listing).find((declared) => declared.id === id) ?? {}
+export async function askForInput(user: User, entry: Entry, id: string, mayAsk: boolean): Promise<string> {
+  const {person, secrets} = user
+  const input = inputsOf(entry).find((declared) => declared.id === id) ?? {}
   const fail = (why: string, hint: string): never => {
-    throw entryError(listing, `needs the input "${id}", ${why}`, hint)
+    throw entryError(entry, `needs the input "${id}", ${why}`, hint)
   }
   const instead = `write \${env:NAME} in place of \${input:${id}}.`
   if (input.type === 'command') fail('which a command of VS Code supplies', `To use it here, ${instead}`)
-  if (!mayAsk || !prompter.hasPerson) fail('and nobody can be asked', `Run it on a terminal, or ${instead}`)
+  if (!mayAsk || !person) return fail('and nobody can be asked', `Run it on a terminal, or ${instead}`)
 
   const options = asArray(input.options).flatMap((option) => asString(asObject(option).value ?? option) ?? [])
   const fallback = asString(input.default)
@@ -30,12 +30,12 @@ export async function askForInput(context: Context, listing: Listing, id: string
     options.length > 0 && `one of: ${options.join(', ')}`,
     fallback && !isSecret && `default: ${fallback}`,
   ].filter(Boolean)
-  const label = `${listing.name} needs ${asString(input.description) ?? id}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`
+  const label = `${entry.name} needs ${asString(input.description) ?? id}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`
 
-  const answer = await prompter.ask(`${oneLine(label)}: `, {isSecret})
+  const answer = await person.ask(`${oneLine(label)}: `, {isSecret})
   const value = answer === '' ? (fallback ?? '') : answer
   if (value === undefined) return fail('and none was given', 'Run the command again, and type it.')
   if (options.length > 0 && !options.includes(value)) fail('and that is none of its choices', 'Type one of them.')
-  if (isSecret) stderr.secrets.add(value)
+  if (isSecret) secrets.add(value)
   return value
 }

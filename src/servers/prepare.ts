@@ -2,38 +2,38 @@
 import {expandHome} from '../files/folders.js'
 import type {ServerEntry} from '../plugin-api.js'
 import {isContainer, setOwn} from '../json/values.js'
-import type {Context} from '../terminal/context.js'
-import {type Entry, entryError, readEntry} from './entry.js'
+import type {User} from './user.js'
+import {type Settings, entryError, readEntry} from './entry.js'
 import type {EnvFile} from './env-file.js'
-import {type Server, isHeaderName, isHeaderValue} from './server.js'
-import type {Listing} from './source.js'
+import {type Server, isHeaderName, isHeaderValue, runsLocally} from './server.js'
+import type {Entry} from './config-file.js'
 import {splitCommandLine} from './target.js'
 import {Variables} from './variables.js'
 
 /** All that an entry's file, and the file that it names, say. Trust is given to this, and this is what runs. */
-export interface Recipe {
-  entry: Entry
+export interface CheckedEntry {
+  settings: Settings
   envFile?: EnvFile
-  listing: Listing
+  entry: Entry
 }
 
-export async function readRecipe(context: Context, listing: Listing): Promise<Recipe> {
-  const entry = readEntry(listing)
-  if (entry.envFile === undefined || entry.url !== undefined) return {entry, listing}
-  return {entry, envFile: await (await import('./env-file.js')).readEnvFile(context, listing, entry.envFile), listing}
+export async function checkEntry(user: User, entry: Entry): Promise<CheckedEntry> {
+  const settings = readEntry(entry)
+  if (settings.envFile === undefined || !runsLocally(settings)) return {settings, entry}
+  return {settings, envFile: await (await import('./env-file.js')).readEnvFile(user, entry, settings.envFile), entry}
 }
 
 /** `name` is how the user chose it. */
-export async function prepare(context: Context, listing: Listing, name: string, mayAsk: boolean): Promise<Server> {
-  const recipe = await readRecipe(context, listing)
-  if (listing.source.needsTrust) await (await import('./trust.js')).requireTrust(context, recipe, mayAsk)
-  if (recipe.envFile?.fault) throw recipe.envFile.fault
+export async function prepare(user: User, entry: Entry, name: string, mayAsk: boolean): Promise<Server> {
+  const checked = await checkEntry(user, entry)
+  if (entry.file.needsTrust) await (await import('./trust.js')).requireTrust(user, checked, mayAsk)
+  if (checked.envFile?.fault) throw checked.envFile.fault
 
-  const {allowedTools, deniedTools, env = {}, passedVariables, timeoutSeconds} = recipe.entry
-  const {inherits} = listing.source.dialect
+  const {allowedTools, deniedTools, env = {}, passedVariables, timeoutSeconds} = checked.settings
+  const {inherits} = entry.file.dialect
   return {
     filter: {allowed: allowedTools, denied: deniedTools},
-    entry: await fillIn(context, recipe, new Variables(context, listing, mayAsk)),
+    entry: await fillIn(user, checked, new Variables(user, entry, mayAsk)),
     inherits: (variable) =>
       env[variable] !== null && (!inherits || inherits.test(variable) || !!passedVariables?.includes(variable)),
     isKnown: true,
@@ -42,44 +42,44 @@ export async function prepare(context: Context, listing: Listing, name: string, 
   }
 }
 
-async function fillIn(context: Context, recipe: Recipe, variables: Variables): Promise<ServerEntry> {
-  const {args, command, cwd, env, others, transport, url} = recipe.entry
+async function fillIn(user: User, checked: CheckedEntry, variables: Variables): Promise<ServerEntry> {
+  const {args, command, cwd, env, others, transport, url} = checked.settings
   const server: ServerEntry = {...(await expandAll(others, variables)), ...(transport !== undefined && {transport})}
   if (url !== undefined) server.url = (await variables.expand(url, true)).trim()
   if (/^https?:/i.test(server.url ?? '') ? !URL.canParse(server.url!) : server.url?.includes('://') === false)
-    throw entryError(recipe.listing, 'has a "url" that is not valid', 'Write it as in https://example.com/mcp.')
+    throw entryError(checked.entry, 'has a "url" that is not valid', 'Write it as in https://example.com/mcp.')
   if (command === undefined) {
-    const headers = await headersOf(recipe, variables)
+    const headers = await headersOf(checked, variables)
     if (Object.keys(headers).length > 0) server.headers = headers
   }
-  if (url !== undefined) return server
+  if (!runsLocally(server)) return server
 
-  const [program, ...words] = command === undefined ? [] : await wordsOf(command, context)
-  if (program !== undefined) server.command = expandHome(await variables.expand(program), context)
+  const [program, ...words] = command === undefined ? [] : await wordsOf(command, user)
+  if (program !== undefined) server.command = expandHome(await variables.expand(program), user)
   if (args || words.length > 0) server.args = await expandAll([...words, ...(args ?? [])], variables)
-  const set = Object.entries({...recipe.envFile?.variables, ...(await expandAll(env, variables))})
+  const set = Object.entries({...checked.envFile?.variables, ...(await expandAll(env, variables))})
   if (set.length > 0) server.env = Object.fromEntries(set.filter((pair): pair is [string, string] => pair[1] !== null))
-  if (cwd !== undefined || recipe.listing.source.root) server.cwd = variables.path(await variables.expand(cwd ?? ''))
+  if (cwd !== undefined || checked.entry.file.root) server.cwd = variables.path(await variables.expand(cwd ?? ''))
   return server
 }
 
 /** Cursor takes a whole command line for `command`. Only one that starts with a program's name is cut, never a path. */
-async function wordsOf(command: string, {env}: Context): Promise<string[]> {
+async function wordsOf(command: string, {env}: User): Promise<string[]> {
   const [, first] = /^([\w.-]+) /.exec(command) ?? []
   const isLine = first && (await import('../files/programs.js')).findProgram(first, env)
   return isLine ? splitCommandLine(command) : [command]
 }
 
-async function headersOf({entry, listing}: Recipe, variables: Variables): Promise<Record<string, string>> {
-  const headers = await expandAll(entry.headers ?? {}, variables, true)
-  for (const [name, variable] of Object.entries(entry.headerVariables ?? {}))
+async function headersOf({settings, entry}: CheckedEntry, variables: Variables): Promise<Record<string, string>> {
+  const headers = await expandAll(settings.headers ?? {}, variables, true)
+  for (const [name, variable] of Object.entries(settings.headerVariables ?? {}))
     headers[name] = variables.valueOf(variable)
-  if (entry.bearerVariable) headers.Authorization = `Bearer ${variables.valueOf(entry.bearerVariable)}`
+  if (settings.bearerVariable) headers.Authorization = `Bearer ${variables.valueOf(settings.bearerVariable)}`
   for (const [name, value] of Object.entries(headers)) {
     // A token that was read from a file often ends in a newline.
     headers[name] = value.trim()
     if (!isHeaderName(name) || !isHeaderValue(value.trim()))
-      throw entryError(listing, `has a header "${name}" that HTTP does not allow`, 'Check its name and its value.')
+      throw entryError(entry, `has a header "${name}" that HTTP does not allow`, 'Check its name and its value.')
   }
   return headers
 }

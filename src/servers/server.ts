@@ -11,6 +11,8 @@ export interface Server {
   /** Once complete, a local server has its whole `env` and an absolute `cwd`. */
   entry: ServerEntry
   filter?: ToolFilter
+  /** Set when its commands were skipped. Such a server can be looked up in a cache, but not started. */
+  hasPendingCommands?: boolean
   /** The entry with each command in place of its output. Where it is set, it tells kept and cached servers apart. */
   identity?: ServerEntry
   /** Which of the caller's variables a local server gets. All, if this is undefined. */
@@ -45,7 +47,7 @@ export function applyOverrides(
   const entry = {...described.entry, ...(flags.transport !== undefined && {transport: flags.transport})}
   const [headers, variables] = [parseHeaders(flags.header), parseVariables(flags.env)]
   if (entry.url !== undefined) entry.headers = mergeHeaders(entry.headers ?? {}, headers)
-  if (entry.command !== undefined) {
+  if (runsLocally(entry)) {
     const isPassedOn = (name: string): boolean => !name.startsWith('MCPCLI_') && (described.inherits?.(name) ?? true)
     const inherited = Object.entries(env).filter(([name]) => isPassedOn(name))
     entry.env = {...(Object.fromEntries(inherited) as Record<string, string>), ...entry.env, ...variables}
@@ -53,6 +55,11 @@ export function applyOverrides(
   }
   const roots = (flags.root ?? []).map((folder) => resolve(cwd, folder))
   return {...described, entry, protocol: flags.protocol, roots}
+}
+
+/** Whether it takes `env` and `cwd`. A plugin's transport may start a program, whatever its URL. */
+export function runsLocally({transport, url}: Pick<ServerEntry, 'transport' | 'url'>): boolean {
+  return url === undefined || !/^https?:/i.test(url) || ![undefined, 'http', 'sse'].includes(transport)
 }
 
 export function parseHeaders(words: string[] = []): Record<string, string> {

@@ -4,13 +4,13 @@ import {join} from 'shlex'
 import {asArray, asObject, asString} from '../json/values.js'
 import {asTyped} from '../schema/describe.js'
 import {Secrets} from '../text/secrets.js'
-import type {Listing} from './source.js'
+import type {Entry} from './config-file.js'
 
 const JSON_MEMBER = /"([\w-]+)\\?"\s*:\s*\\?"([^"\\]+)/g
 // No package or file is named like this.
 const OPAQUE_WORD = /^[\w-]*(?=[a-z]*\d)[a-z\d]{20}[\w=-]*$/i
 
-export function shownTarget({raw, source: {dialect}}: Listing): string {
+export function shownTarget({raw, file: {dialect}}: Entry): string {
   const members = asObject(raw)
   const url = Object.keys(dialect.keys)
     .map((key) => dialect.keys[key] === 'url' && asString(members[key]))

@@ -8,10 +8,10 @@ import {expandHome} from '../files/folders.js'
 import {isFile, isFolder} from '../files/stats.js'
 import type {ServerEntry} from '../plugin-api.js'
 import {EXECUTABLE} from '../package.js'
-import type {Context} from '../terminal/context.js'
+import type {User} from './user.js'
 import type {Server} from './server.js'
 
-type Place = Pick<Context, 'cwd' | 'env'>
+type Place = Pick<User, 'cwd' | 'env'>
 
 export const DEMO: Server = {
   entry: {args: [EXECUTABLE, 'demo'], command: process.execPath},

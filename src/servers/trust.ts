@@ -8,10 +8,10 @@ import {readStore, updateStore} from '../files/store.js'
 import {stringifyJson} from '../json/exact.js'
 import {asObject, getOwn, isObject, type JsonObject} from '../json/values.js'
 import type {Environment} from '../environment.js'
-import type {Context} from '../terminal/context.js'
+import type {User} from './user.js'
 import {approvalLines, quoted} from './approval.js'
 import {inputsOf} from './inputs.js'
-import type {Recipe} from './prepare.js'
+import type {CheckedEntry} from './prepare.js'
 
 export type Trust = 'changed' | 'trusted' | 'untrusted'
 
@@ -19,34 +19,34 @@ const VERSION = 1
 
 const storePath = (env: Environment): string => join(stateFolder(env), 'trust.json')
 
-export function trustIn(env: Environment, recipe: Recipe): Trust {
+export function trustIn(env: Environment, checked: CheckedEntry): Trust {
   const files = asObject(readStore(storePath(env), VERSION).files)
-  const known = getOwn(asObject(files[recipe.listing.source.path]), recipe.listing.name)
+  const known = getOwn(asObject(files[checked.entry.file.path]), checked.entry.name)
   if (known === undefined) return 'untrusted'
-  return known === fingerprint(recipe) ? 'trusted' : 'changed'
+  return known === fingerprint(checked) ? 'trusted' : 'changed'
 }
 
-export async function requireTrust(context: Context, recipe: Recipe, mayAsk: boolean): Promise<void> {
-  const {env, prompter, stderr} = context
-  const trust = trustIn(env, recipe)
+export async function requireTrust(user: User, checked: CheckedEntry, mayAsk: boolean): Promise<void> {
+  const {env, person} = user
+  const trust = trustIn(env, checked)
   if (trust === 'trusted') return
-  const {name, source} = recipe.listing
+  const {name, file} = checked.entry
   const state = trust === 'changed' ? 'has changed since you trusted it' : 'is not trusted yet'
-  const message = `The server ${quoted(name)} comes with this folder, in ${quoted(source.path)}, and ${state}.`
-  if (mayAsk && prompter.hasPerson) {
-    stderr.line([message, '', ...approvalLines(recipe), '\n'].join('\n'))
-    if (await prompter.confirm('Trust it, and go on?')) return grantTrust(env, [recipe])
+  const message = `The server ${quoted(name)} comes with this folder, in ${quoted(file.path)}, and ${state}.`
+  if (mayAsk && person) {
+    person.show([message, '', ...approvalLines(checked), '\n'].join('\n'))
+    if (await person.confirm('Trust it, and go on?')) return grantTrust(env, [checked])
   }
   throw new CliError('UNTRUSTED', message, 'Read that file. If you agree to what it runs: mcpcli servers trust')
 }
 
 /** What was trusted before in the `replaced` files is forgotten. */
-export function grantTrust(env: Environment, recipes: Recipe[], replaced: string[] = []): Promise<void> {
+export function grantTrust(env: Environment, checkedEntries: CheckedEntry[], replaced: string[] = []): Promise<void> {
   return updateStore(storePath(env), VERSION, (content) => {
     const files = without(content.files, replaced)
-    for (const recipe of recipes) {
-      const {name, source} = recipe.listing
-      files[source.path] = {...asObject(files[source.path]), [name]: fingerprint(recipe)}
+    for (const checked of checkedEntries) {
+      const {name, file} = checked.entry
+      files[file.path] = {...asObject(files[file.path]), [name]: fingerprint(checked)}
     }
     return {...content, files}
   })
@@ -67,8 +67,8 @@ function without(files: unknown, paths: string[]): JsonObject {
 }
 
 /** Of what the files say, not of what mcpcli makes of it, so that it holds from one release to the next. */
-function fingerprint({envFile, listing}: Recipe): string {
-  const said = [listing.raw, inputsOf(listing), envFile?.variables ?? {}]
+function fingerprint({envFile, entry}: CheckedEntry): string {
+  const said = [entry.raw, inputsOf(entry), envFile?.variables ?? {}]
   return createHash('sha256')
     .update(stringifyJson(canonical(said)))
     .digest('hex')

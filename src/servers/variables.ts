@@ -1,14 +1,14 @@
-// Expands the variables in an entry's text, by the syntax of its source.
+// Expands the variables in an entry's text, by the syntax of its file.
 import {basename, resolve, sep} from 'node:path'
 
 import {messageOf} from '../errors.js'
 import {expandHome, homeFolder} from '../files/folders.js'
 import {readTextSync} from '../files/read.js'
 import {getOwn} from '../json/values.js'
-import type {Context} from '../terminal/context.js'
+import type {User} from './user.js'
 import type {Syntax} from './dialect.js'
 import {entryError} from './entry.js'
-import type {Listing} from './source.js'
+import type {Entry} from './config-file.js'
 
 // A default may hold one more pair of braces, as in ${A:-${B}}.
 const PLACEHOLDER = /\$\{((?:[^{}]|\{[^{}]*\})*)\}|\$([A-Za-z_]\w*)/g
@@ -22,8 +22,8 @@ export class Variables {
   readonly #inputs = new Map<string, string>()
 
   constructor(
-    private readonly context: Context,
-    private readonly listing: Listing,
+    private readonly user: User,
+    private readonly entry: Entry,
     private readonly mayAsk: boolean,
   ) {}
 
@@ -43,15 +43,15 @@ export class Variables {
 
   /** A file that the entry names. A relative one is in its project, or else in the caller's folder. */
   path(expanded: string): string {
-    return resolve(this.listing.source.root ?? this.context.cwd, expandHome(expanded, this.context))
+    return resolve(this.entry.file.root ?? this.user.cwd, expandHome(expanded, this.user))
   }
 
   valueOf(name: string): string {
-    const {env, stderr} = this.context
+    const {env, secrets} = this.user
     const value = this.#lookUp(name)
     if (value === undefined)
-      throw entryError(this.listing, `needs the variable ${name}, which is not set`, `Set it: export ${name}=…`)
-    stderr.secrets.addServer({env: {[name]: value}}, env)
+      throw entryError(this.entry, `needs the variable ${name}, which is not set`, `Set it: export ${name}=…`)
+    secrets.addServer({env: {[name]: value}}, env)
     return value
   }
 
@@ -71,40 +71,40 @@ export class Variables {
     if (kind === 'input' && this.#has('input')) return this.#input(argument)
     if (kind === 'file' && this.#has('file')) return this.#file(argument)
     const isEditors = kind !== undefined || (this.#has('workspace') && OF_A_WINDOW.test(inner))
-    if (!isSent && (!isEditors || this.listing.source.dialect.variables.length === 0)) return undefined
-    const fault = `has the placeholder \${${inner}}, which cannot be filled in a file of ${this.listing.source.dialect.name}`
-    throw entryError(this.listing, fault, 'Write the value there, or a variable in that file’s own syntax.')
+    if (!isSent && (!isEditors || this.entry.file.dialect.variables.length === 0)) return undefined
+    const fault = `has the placeholder \${${inner}}, which cannot be filled in a file of ${this.entry.file.dialect.name}`
+    throw entryError(this.entry, fault, 'Write the value there, or a variable in that file’s own syntax.')
   }
 
   #file(path: string): string {
     try {
       const value = readTextSync(this.path(path)).trim()
-      this.context.stderr.secrets.add(value)
+      this.user.secrets.add(value)
       return value
     } catch (error) {
-      throw entryError(this.listing, `needs the file ${path}`, messageOf(error))
+      throw entryError(this.entry, `needs the file ${path}`, messageOf(error))
     }
   }
 
   #has(syntax: Syntax): boolean {
-    return this.listing.source.dialect.variables.includes(syntax)
+    return this.entry.file.dialect.variables.includes(syntax)
   }
 
   async #input(id: string): Promise<string> {
     const {askForInput} = await import('./inputs.js')
-    if (!this.#inputs.has(id)) this.#inputs.set(id, await askForInput(this.context, this.listing, id, this.mayAsk))
+    if (!this.#inputs.has(id)) this.#inputs.set(id, await askForInput(this.user, this.entry, id, this.mayAsk))
     return this.#inputs.get(id)!
   }
 
   #lookUp(name: string): string | undefined {
-    return getOwn(this.context.env, name) as string | undefined
+    return getOwn(this.user.env, name) as string | undefined
   }
 
   async #workspace(name: string): Promise<string | undefined> {
-    if (name === 'userHome') return homeFolder(this.context.env)
+    if (name === 'userHome') return homeFolder(this.user.env)
     if (name === 'pathSeparator' || name === '/') return sep
     if (!/^workspace(?:Folder|FolderBasename|Root)$/.test(name)) return undefined
-    const folder = this.listing.source.root ?? (await import('./search.js')).projectFolders(this.context.cwd).at(-1)!
+    const folder = this.entry.file.root ?? (await import('./discover.js')).projectFolders(this.user.cwd).at(-1)!
     return name === 'workspaceFolderBasename' ? basename(folder) : folder
   }
 }

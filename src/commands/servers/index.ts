@@ -17,12 +17,12 @@ export default class Servers extends BaseCommand {
     const {stderr, stdout} = this.context
     const {flags} = await this.read(Servers)
     const {faults, servers} = await readCatalogue(this.context, flags)
-    const rows = servers.map(({id, isShadowed, listing, name, reason, source, state}) => ({
+    const rows = servers.map(({id, isShadowed, entry, name, reason, source, state}) => ({
       name,
       id,
       source,
-      file: listing.source.path,
-      target: shownTarget(listing),
+      file: entry.file.path,
+      target: shownTarget(entry),
       state,
       shadowed: isShadowed,
       reason,

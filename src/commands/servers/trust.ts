@@ -1,9 +1,9 @@
 import {BaseCommand} from '../../cli/base-command.js'
 import {jsonFlag} from '../../cli/flags.js'
 import {approvalLines} from '../../servers/approval.js'
-import {type Recipe, readRecipe} from '../../servers/prepare.js'
-import {searchEditors} from '../../servers/search.js'
-import {listingsOf} from '../../servers/source.js'
+import {type CheckedEntry, checkEntry} from '../../servers/prepare.js'
+import {searchEditors} from '../../servers/discover.js'
+import {entriesOf} from '../../servers/config-file.js'
 import {grantTrust} from '../../servers/trust.js'
 import {messageOf} from '../../errors.js'
 import {oneLine} from '../../text/escape.js'
@@ -19,21 +19,23 @@ export default class ServersTrust extends BaseCommand {
   protected async execute(): Promise<number> {
     const {context} = this
     const {flags} = await this.read(ServersTrust)
-    const sources = await searchEditors(context)
-    const projects = sources.filter(({needsTrust}) => needsTrust)
-    const recipes: Recipe[] = []
-    for (const listing of listingsOf(sources).filter(({source}) => source.needsTrust))
-      await readRecipe(context, listing).then(
-        (recipe) => recipes.push(recipe),
+    const files = await searchEditors(context)
+    const projects = files.filter(({needsTrust}) => needsTrust)
+    const checkedEntries: CheckedEntry[] = []
+    for (const entry of entriesOf(files).filter(({file}) => file.needsTrust))
+      await checkEntry(context, entry).then(
+        (checked) => checkedEntries.push(checked),
         (error: unknown) => context.stderr.warn(`${oneLine(messageOf(error))} It was left out.`),
       )
 
     const parsed = projects.filter(({fault}) => !fault).map(({path}) => path)
-    if (parsed.length > 0) await grantTrust(context.env, recipes, parsed)
-    if (flags.json) await context.stdout.json(recipes.map(describe))
-    else await context.stdout.lines(recipes.flatMap(approvalLines))
+    if (parsed.length > 0) await grantTrust(context.env, checkedEntries, parsed)
+    if (flags.json) await context.stdout.json(checkedEntries.map(describe))
+    else await context.stdout.lines(checkedEntries.flatMap(approvalLines))
     context.stderr.line(
-      recipes.length > 0 ? 'Trusted. To undo it: mcpcli servers untrust' : 'This project has no server to trust.',
+      checkedEntries.length > 0
+        ? 'Trusted. To undo it: mcpcli servers untrust'
+        : 'This project has no server to trust.',
     )
     const faults = projects.flatMap(({fault}) => fault ?? [])
     for (const fault of faults) await report(fault, context)
@@ -41,8 +43,8 @@ export default class ServersTrust extends BaseCommand {
   }
 }
 
-function describe(recipe: Recipe): object {
-  const {name, source} = recipe.listing
-  const [, ...details] = approvalLines(recipe).map((line) => line.trim())
-  return {name, source: source.dialect.name, file: source.path, details}
+function describe(checked: CheckedEntry): object {
+  const {name, file} = checked.entry
+  const [, ...details] = approvalLines(checked).map((line) => line.trim())
+  return {name, source: file.dialect.name, file: file.path, details}
 }

@@ -1,6 +1,6 @@
 import {BaseCommand} from '../../cli/base-command.js'
 import {jsonFlag} from '../../cli/flags.js'
-import {projectPlaces} from '../../servers/search.js'
+import {projectLocations} from '../../servers/discover.js'
 import {revokeTrust} from '../../servers/trust.js'
 import {oneLine} from '../../text/escape.js'
 
@@ -13,7 +13,7 @@ export default class ServersUntrust extends BaseCommand {
   protected async execute(): Promise<void> {
     const {cwd, env, stderr, stdout} = this.context
     const {flags} = await this.read(ServersUntrust)
-    const paths = projectPlaces(cwd).map(({path}) => path)
+    const paths = projectLocations(cwd).map(({path}) => path)
     const revoked = await revokeTrust(env, paths)
     if (flags.json) return stdout.json(revoked.map((file) => ({file})))
     for (const file of revoked) stderr.line(`No longer trusted: ${oneLine(file)}`)

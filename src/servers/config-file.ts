@@ -1,19 +1,18 @@
 // The one reader of config files, whichever their dialect.
 import {join} from 'node:path'
 
-import {CliError, hasCode, messageOf} from '../errors.js'
+import {CliError, messageOf} from '../errors.js'
 import {configHome} from '../files/folders.js'
 import {readTextSync} from '../files/read.js'
 import {isFile} from '../files/stats.js'
 import {isBlankDocument, parseDocument} from '../json/document.js'
 import {asArray, asObject, getOwn, isObject, type JsonObject} from '../json/values.js'
 import type {Environment} from '../environment.js'
-import type {Context} from '../terminal/context.js'
-import {SIGNAL_CODES} from '../terminal/interrupts.js'
+import type {User} from './user.js'
 import {type Dialect, OWN} from './dialect.js'
 
 /** Somewhere that servers may be written down. */
-export interface Place {
+export interface ConfigLocation {
   dialect: Dialect
   /** Its servers are someone else's code. */
   needsTrust?: boolean
@@ -24,8 +23,8 @@ export interface Place {
   root?: string
 }
 
-/** A place, as it was read. */
-export interface Source extends Place {
+/** A location, as it was read. */
+export interface ConfigFile extends ConfigLocation {
   document: JsonObject
   /** Why it could not be read. It then has no servers. */
   fault?: CliError
@@ -33,11 +32,11 @@ export interface Source extends Place {
   text: string
 }
 
-/** One server in one source, unchecked. */
-export interface Listing {
+/** One server in one file, unchecked. */
+export interface Entry {
   name: string
   raw: unknown
-  source: Source
+  file: ConfigFile
   /** The file whose list turns it off. */
   turnedOffIn?: string
 }
@@ -47,51 +46,50 @@ export interface ReadOptions {
   read?(): Promise<string> | string
 }
 
-export function ownPlace(env: Environment): Place {
+export function ownLocation(env: Environment): ConfigLocation {
   return {dialect: OWN, path: join(configHome(env), 'mcp-cli', 'config.json'), prefixes: [OWN.name]}
 }
 
 /** The file that the user named, which is then the only one. */
-export function namedConfig({env}: Context, flag?: string): string | undefined {
+export function namedConfig({env}: User, flag?: string): string | undefined {
   return flag ?? (env.MCPCLI_CONFIG || undefined)
 }
 
-export function readOwn(env: Environment): Promise<Source> {
-  const place = ownPlace(env)
-  return readSource(place, isFile(place.path) ? {} : {read: () => ''})
+export function readOwn(env: Environment): Promise<ConfigFile> {
+  const location = ownLocation(env)
+  return readConfigFile(location, isFile(location.path) ? {} : {read: () => ''})
 }
 
-/** A file that cannot be read or parsed gives a source with a `fault`. */
-export async function readSource(place: Place, options: ReadOptions = {}): Promise<Source> {
+/** A file that cannot be read or parsed gives a file with a `fault`. */
+export async function readConfigFile(location: ConfigLocation, options: ReadOptions = {}): Promise<ConfigFile> {
   let text = ''
   try {
-    text = await (options.read?.() ?? readTextSync(place.path))
-    const document = await parse(text, place.path, options)
-    if (!isObject(document)) throw new Error(`${place.path} does not hold an object.`)
-    return sourceOf(place, document, text)
+    text = await (options.read?.() ?? readTextSync(location.path))
+    const document = await parse(text, location.path, options)
+    if (!isObject(document)) throw new Error(`${location.path} does not hold an object.`)
+    return configFileOf(location, document, text)
   } catch (error) {
-    if (hasCode(error, ...Object.values(SIGNAL_CODES))) throw error
     const fault = new CliError('CONFIG', messageOf(error), 'Correct the file, or name another with --config.')
-    return {...place, document: {}, fault, servers: new Map(), text}
+    return {...location, document: {}, fault, servers: new Map(), text}
   }
 }
 
-export function sourceOf(place: Place, document: JsonObject, text: string): Source {
+export function configFileOf(location: ConfigLocation, document: JsonObject, text: string): ConfigFile {
   const servers = new Map<string, unknown>()
-  for (const section of place.dialect.sections) {
+  for (const section of location.dialect.sections) {
     const members = valueAt(document, section) ?? {}
-    if (!isObject(members)) throw new Error(`"${section}" in ${place.path} is not an object of servers by name.`)
+    if (!isObject(members)) throw new Error(`"${section}" in ${location.path} is not an object of servers by name.`)
     for (const [name, raw] of Object.entries(members)) if (!servers.has(name)) servers.set(name, raw)
   }
-  return {...place, document, servers, text}
+  return {...location, document, servers, text}
 }
 
-/** In the order of the sources. An editor's switches reach across its files. */
-export function listingsOf(sources: Source[]): Listing[] {
-  return sources.flatMap((source) =>
-    [...source.servers].map(([name, raw]) => {
-      const turnedOffIn = sources.find((other) => other.dialect === source.dialect && turnsOff(other, name))?.path
-      return {name, raw, source, turnedOffIn}
+/** In the order of the files. An editor's switches reach across its files. */
+export function entriesOf(files: ConfigFile[]): Entry[] {
+  return files.flatMap((file) =>
+    [...file.servers].map(([name, raw]) => {
+      const turnedOffIn = files.find((other) => other.dialect === file.dialect && turnsOff(other, name))?.path
+      return {name, raw, file, turnedOffIn}
     }),
   )
 }
@@ -100,7 +98,7 @@ export function valueAt(document: JsonObject, dottedPath: string): unknown {
   return dottedPath.split('.').reduce<unknown>((value, key) => getOwn(asObject(value), key), document)
 }
 
-function turnsOff({dialect: {switches}, document}: Source, name: string): boolean {
+function turnsOff({dialect: {switches}, document}: ConfigFile, name: string): boolean {
   const listAt = (path?: string): unknown[] => asArray(path && valueAt(document, path))
   const allowed = listAt(switches?.on)
   return (allowed.length > 0 && !allowed.includes(name)) || !!switches?.off.some((path) => listAt(path).includes(name))
