@@ -1,12 +1,13 @@
 // Where mcpcli keeps things.
 import {homedir} from 'node:os'
-import {join} from 'node:path'
+import {join, sep} from 'node:path'
 
 import type {Environment} from '../environment.js'
 
-export function homeFolder(env: Environment): string {
+export function homeFolder(env: Environment, platform = process.platform): string {
   try {
-    return env.HOME || env.USERPROFILE || homedir()
+    // Git for Windows and Cygwin set HOME to a folder that other programs know nothing of.
+    return (platform === 'win32' ? env.USERPROFILE || env.HOME : env.HOME) || homedir()
   } catch {
     // A container's user may have no account. Not the temporary folder, where others could put a config.
     return '/nonexistent'
@@ -15,7 +16,9 @@ export function homeFolder(env: Environment): string {
 
 /** No shell expands the `~` in `key@=~/file`, in a config file or in a line of `mcpcli shell`. */
 export function expandHome(word: string, {env}: {env: Environment}): string {
-  return word === '~' || word.startsWith('~/') ? join(homeFolder(env), word.slice(1)) : word
+  return word === '~' || word.startsWith('~/') || word.startsWith(`~${sep}`)
+    ? join(homeFolder(env), word.slice(1))
+    : word
 }
 
 export function configHome(env: Environment): string {

@@ -1,14 +1,13 @@
 // What a `--server` that is no configured name means: demo, a URL, a script or a command line.
 import {resolve} from 'node:path'
 
-import {split} from 'shlex'
-
 import {CliError, messageOf, usageError} from '../errors.js'
 import {expandHome} from '../files/folders.js'
 import {isFile, isFolder} from '../files/stats.js'
 import type {ServerEntry} from '../plugin-api.js'
 import {EXECUTABLE} from '../package.js'
 import type {User} from './user.js'
+import {splitWords} from '../text/words.js'
 import type {Server} from './server.js'
 
 type Place = Pick<User, 'cwd' | 'env'>
@@ -54,7 +53,7 @@ export function commandLineEntry(target: string, place: Place): ServerEntry & {a
 
 export function splitCommandLine(line: string): string[] {
   try {
-    return split(line)
+    return splitWords(line)
   } catch (error) {
     throw usageError(`The server’s command line cannot be split: ${messageOf(error)}.`, 'Close its quotes.')
   }

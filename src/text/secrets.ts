@@ -1,58 +1,74 @@
 // Knows the credentials in play, so that no notice or error shows one.
+import type {Environment} from '../environment.js'
 import type {ServerEntry} from '../plugin-api.js'
+import {findSecrets, isNamedSecret, looksRandom, namesSecret, withoutScheme} from './secret-shapes.js'
 
-const MASK = '***'
+export const MASK = '***'
 
-const SECRET_NAME =
-  /token|secret|passw|passphrase|credential|auth(?!or)|authoriz|cookie|signature|key\b|(?:^|[_-])(?:pat|pass|dsn)$/i
-const PLAIN_HEADER = /^(?:accept|content-|user-agent|mcp-protocol|origin|host)/i
-const SWITCH = /^(?:true|false)$/i
-const PATH = /^(?:[~.]{0,2}\/|[A-Z]:\\)/i
-// Base64 may start with a slash too, but has no dot.
-const BASE64 = /^[\w+/=-]+$/
-const PATH_NAME = /(?:file|path|dir|sock)$/i
-const URL_PASSWORD = /:\/\/[^/\s:@]*:([^/\s]+)@/
+const PLAIN_HEADER = /^(?:accept|content-(?:type|length)|user-agent|mcp-protocol|origin|host)/i
 // A password that is too short to search for is still known by its place.
 const URL_IN_TEXT = /(:\/\/[^/\s:@"]*:)[^/\s@"]+@/g
-const OPAQUE_WORD = /^(?=.*\d)(?=.*[a-z])[\w=+%-]{20,}$/i
+const PLAIN_WORD = /^[a-z\d]{1,12}$/i
 // Masking anything shorter would garble messages and hide nothing.
-const MIN_SECRET_LENGTH = 4
-const MIN_UNNAMED_LENGTH = 8
+const MIN_LENGTH = 4
+const MIN_PIECE_LENGTH = 8
+
+interface Secret {
+  /** It is masked only after this text, since elsewhere it is most likely an ordinary word. */
+  after?: string
+  /** It is masked wherever it occurs, even if it is a word such as `postgres` that is part of a name or a path. */
+  isCertain?: boolean
+  value: string
+}
 
 export class Secrets {
-  readonly #values = new Set<string>()
-  #sources: Array<() => Iterable<string>> = []
+  /** By the text to search for. */
+  readonly #known = new Map<string, Secret>()
+  /** Most runs print no notice, so the search for secrets waits until one does. */
+  readonly #pending: Array<() => Iterable<Secret>> = []
 
   add(...values: Array<string | undefined>): void {
-    this.#sources.push(() => values.filter((value) => value !== undefined))
+    this.#pending.push(() => values.flatMap((value) => (value === undefined ? [] : {isCertain: true, value})))
   }
 
-  /** Any value that the user set for this server may be a credential; of the inherited ones, the names tell. */
-  addServer(entry: ServerEntry, inherited: Record<string, string | undefined> = {}): void {
-    this.#sources.push(() => secretsOf(entry, inherited))
+  /** Learns what looks like a secret in an entry. `inherited` tells the caller's own variables from the entry's. */
+  addServer(entry: ServerEntry, inherited: Environment = {}): void {
+    this.#pending.push(() => secretsOf(entry, inherited))
+  }
+
+  /** Whether a command's words hold a known secret, one that shows by its form, or a pair whose key names one. */
+  areIn(words: string[]): boolean {
+    return words.some(
+      (word, index) =>
+        this.mask(word) !== word ||
+        namesSecret(/^([^=]+)=/.exec(word)?.[1] ?? '') ||
+        findSecrets(word, words[index - 1]).some(({isGuess}) => !isGuess),
+    )
   }
 
   mask(text: string): string {
-    // Most runs print no notice, so the search waits until one does.
-    for (const source of this.#sources.splice(0)) for (const value of source()) this.#learn(value)
-    const found = [...this.#values].filter((value) => text.includes(value)).sort((a, b) => b.length - a.length)
-    const masked = found.reduce((rest, value) => rest.replaceAll(value, MASK), text)
+    for (const secrets of this.#pending.splice(0)) for (const secret of secrets()) this.#learn(secret)
+    const found = [...this.#known].filter(([sought]) => text.includes(sought)).sort(([a], [b]) => b.length - a.length)
+    const masked = found.reduce((rest, [, secret]) => maskOne(rest, secret), text)
     return this.#maskCutEnds(masked).replace(URL_IN_TEXT, `$1${MASK}@`)
   }
 
-  #learn(value: string): void {
-    if (value.length < MIN_SECRET_LENGTH) return
-    this.#values.add(value).add(JSON.stringify(value).slice(1, -1))
+  #learn(secret: Secret): void {
+    if (secret.value.length < MIN_LENGTH) return
     // A server's stderr is shown line by line, and a private key has many.
-    for (const line of value.split(/\r?\n/)) if (line.length >= MIN_UNNAMED_LENGTH) this.#values.add(line)
+    const lines = secret.value.split(/\r?\n/).filter((line) => line.length >= MIN_PIECE_LENGTH)
+    for (const value of [secret.value, JSON.stringify(secret.value).slice(1, -1), ...lines]) {
+      const sought = (secret.after ?? '') + value
+      if (!this.#known.get(sought)?.isCertain) this.#known.set(sought, {...secret, value})
+    }
   }
 
   /** Text that was cut short, and ends in an ellipsis, may end in the start of a secret. */
   #maskCutEnds(text: string): string {
     if (!text.includes('…')) return text
     const maskEnd = (part: string): string => {
-      for (const value of this.#values) {
-        const start = part.indexOf(value.slice(0, MIN_UNNAMED_LENGTH), part.length - value.length)
+      for (const {after, value} of this.#known.values()) {
+        const start = after ? -1 : part.indexOf(value.slice(0, MIN_PIECE_LENGTH), part.length - value.length)
         if (start !== -1 && value.startsWith(part.slice(start))) return part.slice(0, start) + MASK
       }
       return part
@@ -61,61 +77,55 @@ export class Secrets {
   }
 }
 
-function* secretsOf(entry: ServerEntry, inherited: Record<string, string | undefined>): Generator<string> {
-  for (const [name, value] of Object.entries(entry.headers ?? {})) yield* secretsOfHeader(name, value)
-  for (const [name, value] of Object.entries(entry.env ?? {}))
-    yield* secretsOfVariable(name, value, inherited[name] === value)
-  yield* secretsOfWords(entry.args ?? [])
-  yield* secretsOfUrl(entry.url ?? '')
-}
-
-function* secretsOfVariable(name: string, value: string, isInherited: boolean): Generator<string> {
-  yield URL_PASSWORD.exec(value)?.[1] ?? ''
-  const isLong = value.length >= MIN_UNNAMED_LENGTH
-  const isNamed = SECRET_NAME.test(name)
-  const isPath = PATH.test(value) && (!isNamed || PATH_NAME.test(name) || !BASE64.test(value))
-  if (isPath || SWITCH.test(value)) return
-  if (isInherited ? isLong && isNamed : isLong || isNamed) yield value
-}
-
-/** `--token=x`, `--token x`, `Authorization: x` and URLs on a command line. */
-function* secretsOfWords(words: string[]): Generator<string> {
-  for (const [index, word] of words.entries()) {
-    const [, name = '', value = ''] = /^([\w-]+)[=:] ?(.+)$/.exec(word) ?? []
-    const previous = words[index - 1] ?? ''
-    if (SECRET_NAME.test(name)) yield* secretsOfHeader(name, value)
-    else if (/^--?[\w-]+$/.test(previous) && SECRET_NAME.test(previous) && !word.startsWith('-')) yield word
-    yield* secretsOfUrl(word)
-    yield* secretsOfUrl(value)
-  }
-}
-
-function secretsOfHeader(name: string, value: string): string[] {
-  if (!SECRET_NAME.test(name) && (PLAIN_HEADER.test(name) || value.length < MIN_UNNAMED_LENGTH)) return []
-  const withoutScheme = /authorization$/i.test(name) ? value.replace(/^\S+ +/, '') : value.replace(/^Bearer +/i, '')
-  const cookies = value.split(/; */).map((part) => part.split('=')[1] ?? '')
-  return [withoutScheme, ...cookies]
-}
-
-function* secretsOfUrl(text: string): Generator<string> {
-  if (!text.includes('://') || !URL.canParse(text)) return
-  const url = new URL(text)
-  const user = url.password || url.username
-  const query = url.search.slice(1).split('&')
-  const values = query.map((pair) => pair.split(/=(.*)/s))
-  const hidden = values.filter(
-    ([name = '', value = '']) => value.length >= MIN_UNNAMED_LENGTH || SECRET_NAME.test(name),
-  )
-  const segments = url.pathname.split('/').filter((segment) => OPAQUE_WORD.test(segment))
-  for (const value of [user, ...segments, ...hidden.map(([, value = '']) => value)])
-    yield* [value, new URLSearchParams(`=${value}`).get('') ?? '']
-  if (user) yield basicCredentials(url)
-}
-
 /** The `user:password` of a URL, as the Basic scheme carries it. */
 export function basicCredentials({password, username}: URL): string {
   const decoded = `${username}:${password}`.replace(/%([\da-f]{2})/gi, (_, hex: string) =>
     String.fromCharCode(parseInt(hex, 16)),
   )
   return btoa(decoded)
+}
+
+function maskOne(text: string, {after = '', isCertain, value}: Secret): string {
+  if (after || isCertain || !PLAIN_WORD.test(value) || looksRandom(value))
+    return text.replaceAll(after + value, () => after + MASK)
+  const wholeWord = new RegExp(`(?<![a-z\\d])${value}(?![a-z\\d]|://)`, 'g')
+  const isPath = (word: string): boolean => /[/\\]/.test(word) && !word.includes('://')
+  return text.replace(/[^\s"'=]+/g, (word) => (isPath(word) ? word : word.replace(wholeWord, MASK)))
+}
+
+function* secretsOf({args = [], env = {}, headers = {}, url}: ServerEntry, inherited: Environment): Generator<Secret> {
+  for (const [name, value] of Object.entries(headers)) yield* secretsOfHeader(name, value)
+  for (const [name, value] of Object.entries(env)) {
+    const isInherited = inherited[name] === value
+    // A shell has many variables that only happen to look random.
+    if (isInherited ? value.length >= MIN_PIECE_LENGTH && isNamedSecret(name, value) : isSecretValue(name, value))
+      yield* [{value}, {value: withoutScheme(value)}]
+    if (!isInherited || /[=@_]/.test(value)) yield* secretsOfWord(value)
+  }
+  for (const [index, word] of args.entries()) yield* secretsOfWord(word, args[index - 1])
+  if (url !== undefined) yield* secretsOfWord(url)
+}
+
+function isSecretValue(name: string, value: string): boolean {
+  return isNamedSecret(name, value) || looksRandom(value)
+}
+
+function* secretsOfHeader(name: string, value: string): Generator<Secret> {
+  if (PLAIN_HEADER.test(name) && !namesSecret(name)) return
+  if (!isSecretValue(name, value)) {
+    if (value.length >= MIN_PIECE_LENGTH) yield {after: `${name}: `, value}
+    return yield* secretsOfWord(value)
+  }
+  yield {value: /authorization$/i.test(name) ? value.replace(/^\S+ +/, '') : withoutScheme(value)}
+  for (const cookie of value.split(/; */)) yield {value: cookie.split('=')[1] ?? ''}
+}
+
+function* secretsOfWord(word: string, previous?: string): Generator<Secret> {
+  for (const {end, isGuess, start} of findSecrets(word, previous)) {
+    const value = word.slice(start, end)
+    if (isGuess) yield {after: /[?&/][^?&/]*$/.exec(word.slice(0, start))?.[0], value}
+    else yield* [{value}, {value: new URLSearchParams(`=${value.replaceAll('&', '%26')}`).get('') ?? ''}]
+  }
+  const url = word.includes('@') && URL.canParse(word) ? new URL(word) : undefined
+  if (url?.username || url?.password) yield* [{value: basicCredentials(url)}, {value: url.password}]
 }
