@@ -1,60 +1,82 @@
 // The files that mcpcli writes: private to the user, replaced whole, and changed by one process at a time.
-import {existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, writeFileSync} from 'node:fs'
+import fs from 'node:fs'
 import {dirname, resolve} from 'node:path'
 
 import {CliError, findCliError, hasCode, systemReason} from '../errors.js'
 import {isObject, type JsonObject} from '../json/values.js'
+import {sleep} from '../waiting.js'
 import {readTextSync} from './read.js'
 
-type Change<T> = (current: T) => Promise<T | undefined> | T | undefined
+/**
+ * Returns the new content, or undefined to leave the file as it is. Before a step that cannot be repeated, it calls
+ * `reserve`, which fails unless the disk has room for the outcome.
+ */
+export type Change<T> = (current: T, reserve: () => void) => Promise<T | undefined> | T | undefined
 
-// About a minute, which outlasts the lock of a process that was killed.
-const LOCK_RETRIES = {factor: 1.3, maxTimeout: 100, minTimeout: 10, randomize: true, retries: 600}
+export interface UpdateOptions {
+  /** Ends the wait for the lock. A change that has begun is finished. */
+  signal?: AbortSignal
+}
+
 const MOST_LINKS = 40
+const RESERVED_BYTES = 64 * 1024
+const RENAME_PAUSE_MS = 50
+const RENAME_WAIT_MS = {reserved: 60_000, usual: 3000}
 
-/** `change` gets the text, which is empty for a missing file, and returns the new text or undefined to leave it. */
-export async function updateFile(path: string, change: Change<string>): Promise<void> {
-  const [{lock}, {default: writeAtomically}] = await Promise.all([
-    import('proper-lockfile'),
-    import('write-file-atomic'),
-  ])
-  const writing = async <T>(work: () => Promise<T> | T): Promise<T> => {
+export class DamagedStore extends CliError {
+  constructor(path: string, hint = 'Repair it, or delete it to start afresh.') {
+    super('CONFIG', `${path} is damaged.`, hint)
+  }
+}
+
+/** `change` gets the text, which is empty for a missing file. */
+export async function updateFile(path: string, change: Change<string>, {signal}: UpdateOptions = {}): Promise<void> {
+  const [{lockFile}, {randomBytes}] = await Promise.all([import('./lock.js'), import('node:crypto')])
+  const fail = (error: unknown): never => {
+    throw findCliError(error) ?? writeFailure(path, error)
+  }
+  const writing = <T>(work: () => T): T => {
     try {
-      return await work()
+      return work()
     } catch (error) {
-      throw findCliError(error) ?? writeFailure(path, error)
+      return fail(error)
     }
   }
 
-  let lostLock: Error | undefined
-  const target = await writing(() => followLinks(path))
-  const unlock = await writing(() => {
-    mkdirSync(dirname(target), {mode: 0o700, recursive: true})
-    return lock(target, {onCompromised: (error) => (lostLock = error), realpath: false, retries: LOCK_RETRIES})
-  })
+  const target = writing(() => followLinks(path))
+  writing(() => fs.mkdirSync(dirname(target), {mode: 0o700, recursive: true}))
+  const lock = await lockFile(target, signal).catch(fail)
   try {
-    const text = await change(existsSync(target) ? readTextSync(path) : '')
-    if (text === undefined) return
-    if (lostLock) throw writeFailure(path, lostLock)
-    // The library's own write ignores a short count, and on a full disk would put half a file in place.
-    const tmpfileCreated = (temporary: string): void => writeFileSync(temporary, text)
-    await writing(() => writeAtomically(target, '', {mode: 0o600, tmpfileCreated}))
+    const current = fs.existsSync(target) ? readTextSync(path) : ''
+    let waitMs = RENAME_WAIT_MS.usual
+    const text = await change(current, () => {
+      // Random, since a disk that compresses would set no room aside for zeros.
+      writing(() => overwrite(lock.draft, randomBytes(Buffer.byteLength(current) + RESERVED_BYTES)))
+      waitMs = RENAME_WAIT_MS.reserved
+    })
+    if (text !== undefined) await replace(target, lock.draft, Buffer.from(text), waitMs).catch(fail)
   } finally {
-    await unlock().catch(() => {})
+    lock.release()
   }
 }
 
 /** A JSON file of ours, without its `version`. A missing one is empty; a damaged or newer one is an error. */
 export function readStore(path: string, version: number): JsonObject {
-  return parseStore(existsSync(path) ? readTextSync(path) : '', path, version)
+  return parseStore(fs.existsSync(path) ? readTextSync(path) : '', path, version)
 }
 
 /** `updateFile` for a JSON file of ours. One that is damaged or newer is never overwritten. */
-export function updateStore(path: string, version: number, change: Change<JsonObject>): Promise<void> {
-  return updateFile(path, async (text) => {
-    const content = await change(parseStore(text, path, version))
+export function updateStore(
+  path: string,
+  version: number,
+  change: Change<JsonObject>,
+  options?: UpdateOptions,
+): Promise<void> {
+  const changeText: Change<string> = async (text, reserve) => {
+    const content = await change(parseStore(text, path, version), reserve)
     return content && `${JSON.stringify({version, ...content}, undefined, 2)}\n`
-  })
+  }
+  return updateFile(path, changeText, options)
 }
 
 export function refuseNewer(path: string, found: unknown, version: number): void {
@@ -70,8 +92,7 @@ function parseStore(text: string, path: string, version: number): JsonObject {
   } catch {
     // The parser's message would quote the file, which may hold a token.
   }
-  if (!isObject(parsed) || typeof parsed.version !== 'number')
-    throw new CliError('CONFIG', `${path} is damaged.`, 'Repair it, or delete it to start afresh.')
+  if (!isObject(parsed) || typeof parsed.version !== 'number') throw new DamagedStore(path)
   const {version: found, ...content} = parsed
   refuseNewer(path, found, version)
   return content
@@ -80,16 +101,50 @@ function parseStore(text: string, path: string, version: number): JsonObject {
 /** Where a write must go for a link to stay one, even if nothing is there yet. */
 function followLinks(path: string): string {
   let target = path
-  for (let count = 0; lstatSync(target, {throwIfNoEntry: false})?.isSymbolicLink(); count++) {
+  for (let count = 0; fs.lstatSync(target, {throwIfNoEntry: false})?.isSymbolicLink(); count++) {
     if (count === MOST_LINKS) throw new Error('its links form a loop')
-    target = resolve(realpathSync(dirname(target)), readlinkSync(target))
+    target = resolve(fs.realpathSync(dirname(target)), fs.readlinkSync(target))
   }
   return target
 }
 
+async function replace(target: string, draft: string, bytes: Buffer, waitMs: number): Promise<void> {
+  try {
+    overwrite(draft, bytes)
+  } catch (error) {
+    // A copy-on-write disk needs new room even to overwrite, so the reserved room is given back first.
+    if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error
+    fs.truncateSync(draft)
+    overwrite(draft, bytes)
+  }
+  // Under sudo, the file stays its owner's.
+  const owner = process.getuid?.() === 0 && fs.statSync(target, {throwIfNoEntry: false})
+  if (owner) await fs.promises.chown(draft, owner.uid, owner.gid).catch(() => {})
+
+  for (let waited = 0; ; waited += RENAME_PAUSE_MS) {
+    try {
+      return fs.renameSync(draft, target)
+    } catch (error) {
+      // Windows refuses while a virus scanner, an indexer or a reader has either file open.
+      if (waited >= waitMs || !hasCode(error, 'EACCES', 'EBUSY', 'EPERM')) throw error
+      await sleep(RENAME_PAUSE_MS)
+    }
+  }
+}
+
+/** Writes into the room that the file has, and never creates it. */
+function overwrite(path: string, bytes: Buffer): void {
+  const file = fs.openSync(path, 'r+')
+  try {
+    fs.writeFileSync(file, bytes)
+    fs.ftruncateSync(file, bytes.length)
+    fs.fsyncSync(file)
+  } finally {
+    fs.closeSync(file)
+  }
+}
+
 function writeFailure(path: string, cause: unknown): CliError {
-  const hint = hasCode(cause, 'ELOCKED', 'ECOMPROMISED')
-    ? 'Another mcpcli is changing it. Try again.'
-    : 'It is unchanged. Check the permissions of its folder, and the free space.'
+  const hint = 'It is unchanged. Check the permissions of its folder, and the free space.'
   return new CliError('WRITE_FAILED', `Cannot write ${path}: ${systemReason(cause)}.`, hint, {cause})
 }

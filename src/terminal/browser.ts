@@ -3,10 +3,10 @@ import {once} from 'node:events'
 
 import spawn from 'cross-spawn'
 import open from 'open'
-import {split} from 'shlex'
 
 import {messageOf} from '../errors.js'
 import type {Environment} from '../environment.js'
+import {splitWords} from '../text/words.js'
 import type {Context} from './context.js'
 
 export function isWebUrl(url: string): boolean {
@@ -29,7 +29,7 @@ export async function openBrowser(url: string, {cwd, env, stderr}: Context): Pro
     const {href} = new URL(url)
     // `open` passes on this process's environment, and the keep-alive process may not have the caller's display.
     const usesXdgOpen = process.platform === 'linux' && !env.WSL_DISTRO_NAME
-    const [command, ...args] = split(env.BROWSER || (usesXdgOpen ? 'xdg-open' : ''))
+    const [command, ...args] = splitWords(env.BROWSER || (usesXdgOpen ? 'xdg-open' : ''))
     const words = args.includes('%s') ? args.map((word) => (word === '%s' ? href : word)) : [...args, href]
     const child = command ? spawn(command, words, {cwd, detached: true, env, stdio: 'ignore'}) : await open(href)
     child.unref()
