@@ -1,93 +1,144 @@
 // Places each pair in the arguments object, following its key through the schema.
-import {type CliError, usageError} from '../errors.js'
-import {getOwn, isContainer, type JsonObject, setOwn} from '../json/values.js'
+import {CliError, usageError} from '../errors.js'
+import {getOwn, isContainer, isObject, type JsonObject, setOwn} from '../json/values.js'
 import {MAX_NESTING, tooDeep} from '../limits.js'
+import {discriminatorsOf, narrow} from '../schema/discriminators.js'
 import type {Shape} from '../schema/shape.js'
 import type {RawArguments, ValuePair} from './raw.js'
 import {typeText} from './typing.js'
 
-// `[]` or `[3]` at the start, and a name up to the next dot or such brackets.
+// `[]` or `[3]` at the start.
 const BRACKETS = /^\[(\d*)\](?=$|[.[])/
-const NAME = /^.*?(?=$|\.|\[\d*\](?:$|[.[]))/s
+// A name ends at a dot, at such brackets, or with the key.
+const NAME_END = /$|\.|\[\d*\](?=$|[.[])/g
+const MOST_PARTS_IN_NAME = 100
+
+type Step = number | string
 
 interface Place {
-  key: number | string
+  key: Step
   parent: object
   shape: Shape
   /** The path so far, with each append turned into its index. */
-  steps: Array<number | string>
+  steps: Step[]
 }
 
+/** Leaves `base` as it is. */
 export function buildArguments({base = {}, pairs}: RawArguments, shape: Shape): JsonObject {
-  const assigned = new Set<string>()
-  for (const pair of pairs) {
-    const place = locate(pair.key, base, shape, assigned)
-    const path = JSON.stringify(place.steps)
-    if (assigned.has(path) && place.shape.types?.has('array'))
-      throw usageError(`${pair.key} is a list, and was given twice.`, `Add each item with ${pair.key}[]=value.`)
-    assigned.add(path)
-    setOwn(place.parent, place.key, valueOf(pair, place.shape))
-  }
+  let draft = new Draft(base, shape).fill(pairs)
+  // A discriminator may come after the pairs whose types it decides.
+  if (draft.hasMetUnion) draft = new Draft(base, shape, draft.values).fill(pairs)
+  if (draft.fault) throw draft.fault
 
   // Items may be numbered in any order, so a gap shows only at the end.
-  const gap = pairs.some(({key}) => /[.[]\d/.test(key)) ? findGap(base) : undefined
-  if (gap === undefined) return base
+  const gap = pairs.some(({key}) => /[.[]\d/.test(key)) ? findGap(draft.values) : undefined
+  if (gap === undefined) return draft.values
   const hint = 'Number the items from 0, or append with key[]=value.'
   throw usageError(`${gap} is missing, so the list has a gap.`, hint)
 }
 
-/** The schema at the place that a key names. */
-export function shapeAt(key: string, shape: Shape): Shape {
-  return locate(key, {}, shape, new Set()).shape
+/** What the pairs of an unfinished line say so far. */
+export function draftArguments(pairs: ValuePair[], shape: Shape): JsonObject {
+  return new Draft({}, shape).fill(pairs).values
 }
 
-function valueOf(pair: ValuePair, shape: Shape): unknown {
-  return pair.kind === 'json' ? pair.value : typeText(pair.text, shape, pair.isFromFile)
+/** The schema at the place that a key names, in the branches that `known` values choose. */
+export function shapeAt(key: string, shape: Shape, known: JsonObject = {}): Shape {
+  return new Draft(known, shape, known).locate(key).shape
 }
 
-/** Walks the key, creating the objects and arrays on its way. */
-function locate(fullKey: string, root: JsonObject, rootShape: Shape, assigned: Set<string>): Place {
-  const steps: Place['steps'] = []
-  let parent: object = root
-  let shape = rootShape
-  let rest = `.${fullKey}`
-  for (;;) {
-    const [key, remainder]: [number | string, string] = Array.isArray(parent)
-      ? nextIndex(rest, parent, fullKey)
-      : nextName(rest, shape, fullKey)
-    shape = typeof key === 'number' ? shape.item(key) : shape.property(key)
-    if (steps.push(key) > MAX_NESTING) throw tooDeep()
-    if (remainder === '') return {key, parent, shape, steps}
+/** The arguments while they are being built. */
+class Draft {
+  /** What was wrong with the first pair that could not be placed. */
+  fault?: CliError
+  hasMetUnion = false
+  readonly values: JsonObject
+  /** The paths that a pair has set. */
+  readonly #assigned = new Set<string>()
+  /** The containers that were made here, and so may be changed. */
+  readonly #owned = new Set<unknown>()
 
-    let child = getOwn(parent, key)
-    if (!isContainer(child)) {
-      if (assigned.has(JSON.stringify(steps)))
+  /** The discriminators in `known` choose the branches of unions. */
+  constructor(
+    base: JsonObject,
+    private readonly shape: Shape,
+    private readonly known?: JsonObject,
+  ) {
+    this.values = {...base}
+  }
+
+  fill(pairs: ValuePair[]): this {
+    for (const pair of pairs) {
+      try {
+        this.#place(pair)
+      } catch (error) {
+        if (!(error instanceof CliError)) throw error
+        this.fault ??= error
+      }
+    }
+    return this
+  }
+
+  /** Walks the key, creating the objects and arrays on its way. */
+  locate(fullKey: string): Place {
+    const steps: Step[] = []
+    let parent: object = this.values
+    let known: unknown = this.known
+    let {shape} = this
+    let rest = `.${fullKey}`
+    for (;;) {
+      this.hasMetUnion ||= discriminatorsOf(shape).size > 0
+      if (isObject(known)) shape = narrow(shape, known)
+      const [key, remainder]: [Step, string] = Array.isArray(parent)
+        ? nextIndex(rest, parent, fullKey)
+        : nextName(rest, shape, fullKey)
+      shape = typeof key === 'number' ? shape.item(key) : shape.property(key)
+      if (steps.push(key) > MAX_NESTING) throw tooDeep()
+      if (remainder === '') return {key, parent, shape, steps}
+
+      const child = getOwn(parent, key)
+      if (!isContainer(child) && this.#assigned.has(JSON.stringify(steps)))
         throw usageError(
           `${fullKey} goes inside ${steps.join('.')}, which was given a plain value.`,
           'Drop one of the two.',
         )
-      setOwn(parent, key, (child = wantsArray(remainder, shape) ? [] : {}))
+      if (!this.#owned.has(child)) {
+        const container = isContainer(child) ? child : wantsArray(remainder, shape) ? [] : {}
+        setOwn(parent, key, Array.isArray(container) ? [...container] : {...container})
+      }
+      this.#owned.add((parent = getOwn(parent, key) as object))
+      known = isContainer(known) ? getOwn(known, key) : undefined
+      rest = remainder
     }
-    parent = child as object
-    rest = remainder
+  }
+
+  #place(pair: ValuePair): void {
+    const {key, parent, shape, steps} = this.locate(pair.key)
+    const path = JSON.stringify(steps)
+    if (this.#assigned.has(path) && shape.types?.has('array'))
+      throw usageError(`${pair.key} is a list, and was given twice.`, `Add each item with ${pair.key}[]=value.`)
+    this.#assigned.add(path)
+    const isNested = steps.length > 1
+    const value =
+      pair.kind === 'json' ? pair.value : typeText(pair.text, shape, {isFromFile: pair.isFromFile, isNested})
+    setOwn(parent, key, value)
   }
 }
 
 function wantsArray(rest: string, shape: Shape): boolean {
   if (BRACKETS.test(rest)) return true
   if (!shape.allows('object')) return shape.allows('array')
-  const name = NAME.exec(rest.slice(1))![0]
+  const name = rest.slice(1, 1 + rest.slice(1).search(NAME_END))
   return shape.allows('array') && /^\d+$/.test(name) && !shape.declares(name)
 }
 
 function nextName(rest: string, shape: Shape, fullKey: string): [string, string] {
   if (!rest.startsWith('.')) throw badKey(fullKey, `uses ${rest} on an object`)
   const text = rest.slice(1)
-  const endsName = (name: string): boolean =>
-    name !== '' && text.startsWith(name) && NAME.exec(text.slice(name.length))![0] === ''
   // A declared name wins over nesting, and the longest such name over a shorter one.
-  const [declared] = shape.propertyNames.filter(endsName).sort((a, b) => b.length - a.length)
-  const name = declared ?? NAME.exec(text)![0]
+  const ends: number[] = []
+  for (const {index} of text.matchAll(NAME_END)) if (ends.push(index) === MOST_PARTS_IN_NAME) break
+  const name = text.slice(0, ends.findLast((end) => shape.hasProperty(text.slice(0, end))) ?? ends[0])
   if (name === '') throw badKey(fullKey, 'has an empty part')
   return [name, text.slice(name.length)]
 }

@@ -1,10 +1,12 @@
 // All that there is to know of a tool, for a person.
-import {join} from 'shlex'
+import {quote} from 'shlex'
 
+import {asPairs, exampleArguments} from '../arguments/example.js'
 import type {Tool} from '../mcp/tools.js'
 import {stringifyJson} from '../json/exact.js'
 import {asObject, asString} from '../json/values.js'
-import {asTyped, fieldNames, typeLabel} from '../schema/describe.js'
+import {toolCommand} from '../schema/check-arguments.js'
+import {fieldNames, typeLabel} from '../schema/describe.js'
 import {Shape} from '../schema/shape.js'
 import {oneLine} from '../text/escape.js'
 import type {Paint} from '../terminal/paint.js'
@@ -16,8 +18,6 @@ const HINTS = {
   openWorldHint: 'open world',
   readOnlyHint: 'read-only',
 }
-const PLACEHOLDERS: Record<string, string> = {array: '[]', boolean: 'true', integer: '1', number: '1', object: '{}'}
-const MOST_EXAMPLE_PAIRS = 1000
 
 /** `serverWords` are the flags that choose the server in the line to paste. */
 export function describeTool(tool: Tool, serverWords: string[], paint: Paint): string[] {
@@ -32,11 +32,6 @@ export function describeTool(tool: Tool, serverWords: string[], paint: Paint): s
   ]
   const fields = (shape: Shape): string[] => fieldLines(shape, paint)
   const output = outputSchema && Shape.of(outputSchema)
-  const pairs = examplePairs(Shape.of(inputSchema), '', 1)
-  const call =
-    /^-|=/.test(name) || pairs.some((pair) => pair.startsWith('-'))
-      ? [...serverWords, '--', name]
-      : [name, ...serverWords]
 
   return [
     [paint.bold(oneLine(name)), title && `(${oneLine(title)})`, hints.length > 0 && `[${hints.join(', ')}]`]
@@ -50,24 +45,19 @@ export function describeTool(tool: Tool, serverWords: string[], paint: Paint): s
           fieldNames(output).length > 0 ? fields(output) : [`  ${typeLabel(output)}`, ...fields(output)],
         )
       : []),
-    ...section('Call it', [`  mcpcli call ${join([...call, ...pairs])}`]),
+    ...section(
+      'Call it',
+      callLines(name, Shape.of(inputSchema), serverWords).map((line) => `  ${line}`),
+    ),
   ]
 }
 
-/** `breadth` is how many pairs there would be if every object were like those above, which ends a recursion. */
-function examplePairs(shape: Shape, prefix: string, breadth: number): string[] {
-  return shape.required.flatMap((name) => {
-    const field = shape.property(name)
-    const [type = field.required.length > 0 ? 'object' : 'string'] = [...(field.types ?? [])].filter(
-      (type) => type !== 'null',
-    )
-    const [inner, step] = type === 'array' ? [field.item(0), '.0.'] : [field, '.']
-    const innerBreadth = breadth * (shape.required.length + 1)
-    if (['array', 'object'].includes(type) && inner.required.length > 0 && innerBreadth < MOST_EXAMPLE_PAIRS)
-      return examplePairs(inner, prefix + name + step, innerBreadth)
-    const value =
-      field.keyword('default') ?? field.choices[0] ?? (type === 'array' ? undefined : field.keyword('minimum'))
-    const text = value === undefined ? (PLACEHOLDERS[type] ?? 'TEXT') : asTyped(value)
-    return oneLine(text) === text ? `${prefix}${name}=${text}` : `${prefix}${name}:=${stringifyJson(value)}`
+function callLines(name: string, shape: Shape, serverWords: string[]): string[] {
+  const withInput = (path: string): string => toolCommand('call', name, [...serverWords, '--input', path])
+  const lines = exampleArguments(shape).map((values) => {
+    const pairs = asPairs(values, shape)
+    if (pairs) return toolCommand('call', name, serverWords, pairs)
+    return `printf %s ${quote(stringifyJson(values))} | ${withInput('-')}`
   })
+  return lines.length > 0 ? [...new Set(lines)] : [withInput('FILE')]
 }

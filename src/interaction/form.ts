@@ -1,13 +1,14 @@
 // A server's form: its defaults, the answers that fit it, and a person filling it in.
-import {askForFields} from '../arguments/ask.js'
+import {introduceField} from '../arguments/ask.js'
 import {buildArguments} from '../arguments/build.js'
 import type {ValuePair} from '../arguments/raw.js'
-import {findUndeclared} from '../schema/undeclared.js'
-import {hasCode} from '../errors.js'
-import {asObject, getOwn, type JsonObject} from '../json/values.js'
+import {typeText} from '../arguments/typing.js'
+import {asObject, type JsonObject} from '../json/values.js'
 import {fieldNames} from '../schema/describe.js'
+import {objectsIn} from '../schema/objects.js'
 import {Shape} from '../schema/shape.js'
-import {findMisfits} from '../schema/validator.js'
+import {findUndeclared} from '../schema/undeclared.js'
+import {validationErrors} from '../schema/validator.js'
 import type {Context} from '../terminal/context.js'
 import {oneLine} from '../text/escape.js'
 
@@ -49,42 +50,33 @@ export class Form {
       this.names.includes(key) || this.names.includes(key.replace(/\[\]$/, ''))
     const given = buildArguments({pairs: pairs.filter(isOurs)}, this.#shape)
     const others = Object.fromEntries(pairs.filter((pair) => !isOurs(pair)).map(({key}) => [key, null]))
-    const typo = findUndeclared(this.#shape, {...given, ...others}).find(({meant}) => meant)
+    const typo = findUndeclared(objectsIn(this.#shape, {...given, ...others})).find(({meant}) => meant)
     if (typo) throw new Error(`The form has no key ${typo.path}. Did you mean ${typo.meant}?`)
-    const misfit = this.#findMisfit(given)
-    if (misfit) throw new Error(misfit)
+    const fault = this.#findFault(given)
+    if (fault) throw new Error(fault)
     return given
   }
 
   async #askFor(context: Context, name: string, signal: AbortSignal): Promise<JsonObject | undefined> {
-    const isNeeded = this.#shape.required.includes(name)
-    const properties = {[name]: getOwn(asObject(this.#schema.properties), name) ?? {}}
-    const field = Shape.of({$defs: this.#schema.$defs, properties, required: isNeeded ? [name] : []})
-    let hasLeft = false
-    const ask = async (prompt: string): Promise<string | undefined> => {
-      const answer = await context.prompter.ask(prompt, {signal})
-      hasLeft = answer === undefined
-      return answer
-    }
-
-    const fallback = Object.hasOwn(this.defaults, name) ? {[name]: this.defaults[name]} : {}
+    const field = this.#shape.property(name)
+    const isRequired = this.#shape.requires(name)
     for (;;) {
-      const answer = await askForFields(context, 'The form', field, ask, fallback).catch((error: unknown) => {
-        if (!hasCode(error, 'MISSING_ARGUMENT')) throw error
-      })
-      if (!answer || hasLeft) return undefined
-      const misfit = answer[name] === fallback[name] ? undefined : this.#findMisfit(answer)
-      if (!misfit) return answer
-      context.stderr.line(context.stderr.paint.red(misfit))
+      const text = await context.prompter.ask(introduceField(context, name, field, isRequired), {signal})
+      if (text === undefined) return undefined
+      if (text === '') return isRequired && !Object.hasOwn(this.defaults, name) ? undefined : {}
+      const answer = {[name]: typeText(text, field)}
+      const fault = this.#findFault(answer)
+      if (!fault) return answer
+      context.stderr.line(context.stderr.paint.red(fault))
     }
   }
 
-  #findMisfit(answers: JsonObject): string | undefined {
+  #findFault(answers: JsonObject): string | undefined {
     if (Object.keys(answers).length === 0) return undefined
     const {$defs, $schema, properties} = this.#schema
     try {
-      const [misfit] = findMisfits({$defs, $schema, properties}, answers)
-      return misfit && `${oneLine(misfit)}.`
+      const [fault] = validationErrors({$defs, $schema, properties}, answers)
+      return fault && `${oneLine(fault)}.`
     } catch {
       // A schema that does not compile is left to the server.
       return undefined

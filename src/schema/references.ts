@@ -1,34 +1,41 @@
 // Follows a $ref inside its own schema. One that points elsewhere is never fetched.
 import {unescape} from 'node:querystring'
 
-import {asString, getOwn, isContainer, isObject, type JsonObject} from '../json/values.js'
+import {asString, getOwn, isContainer, isObject, type JsonObject, stringsIn} from '../json/values.js'
 import {pointerSteps} from './path.js'
+
+const LONGEST_RELATIVE_PATH = 20
+const indexes = new WeakMap<JsonObject, Map<string, JsonObject>>()
 
 export function resolveReference(node: JsonObject, root: JsonObject): unknown {
   const reference = asString(node.$ref ?? node.$dynamicRef ?? node.$recursiveRef)
   if (reference === undefined) return undefined
   const [base = '', fragment = ''] = reference.split('#')
-  const document = base ? find(root, ({$id, id}) => [$id, id].some((own) => sameDocument(own, base))) : root
+  const document = base ? namesIn(root).get(base) : root
   if (fragment === '' || document === undefined) return document
-  if (!fragment.startsWith('/'))
-    return find(
-      document,
-      ({$anchor, $dynamicAnchor, $id}) => [$anchor, $dynamicAnchor].includes(fragment) || $id === `#${fragment}`,
-    )
+  if (!fragment.startsWith('/')) return namesIn(document).get(`#${fragment}`)
 
   const steps = pointerSteps(unescape(fragment))
   return steps.reduce<unknown>((parent, step) => (isContainer(parent) ? getOwn(parent, step) : undefined), document)
 }
 
-function sameDocument(id: unknown, base: string): boolean {
-  return typeof id === 'string' && `/${id.replace(/#$/, '')}`.endsWith(`/${base}`)
-}
-
-function find(root: unknown, matches: (node: JsonObject) => boolean): JsonObject | undefined {
-  const pending = [root]
+/** The schemas inside one, by `#anchor`, and by their `$id` and each ending of it that a relative reference may use. */
+function namesIn(root: JsonObject): Map<string, JsonObject> {
+  if (indexes.has(root)) return indexes.get(root)!
+  const index = new Map<string, JsonObject>()
+  const pending: unknown[] = [root]
   for (const node of pending) {
-    if (isObject(node) && matches(node)) return node
+    if (isObject(node)) for (const name of namesOf(node)) if (!index.has(name)) index.set(name, node)
     if (isContainer(node)) for (const member of Object.values(node)) pending.push(member)
   }
-  return undefined
+  indexes.set(root, index)
+  return index
+}
+
+function namesOf({$anchor, $dynamicAnchor, $id, id}: JsonObject): string[] {
+  const endings = stringsIn([$id, id]).flatMap((own) => {
+    const parts = own.replace(/#$/, '').split('/')
+    return [parts.join('/'), ...parts.slice(-LONGEST_RELATIVE_PATH).map((_, at, last) => last.slice(at).join('/'))]
+  })
+  return [...stringsIn([$anchor, $dynamicAnchor]).map((anchor) => `#${anchor}`), ...endings]
 }

@@ -1,32 +1,60 @@
 // Finds missing required properties. Ajv is imported on first use, so that it can load while a server starts.
-import type {JsonObject} from '../json/values.js'
-import {objectsIn} from './objects.js'
+import {asTyped} from './describe.js'
+import {discriminatorsOf, objectBranches} from './discriminators.js'
+import type {PlacedObject} from './objects.js'
 import type {Shape} from './shape.js'
 
-/** What is missing in the objects that were given, each as a path or as a choice between paths. */
-export async function findMissing(rootShape: Shape, root: JsonObject): Promise<string[]> {
+export interface Missing {
+  /** The schema of the one property that is missing. A choice between properties has none. */
+  field?: Shape
+  /** A path, or a choice between paths. */
+  text: string
+}
+
+export async function findMissing(objects: PlacedObject[]): Promise<Missing[]> {
   const {lacking} = await import('./required-validator.js')
-  const missing: string[] = []
-  for (const {object, prefix, shape} of objectsIn(rootShape, root)) {
-    for (const name of lacking(object, shape.required)) missing.push(prefix + name)
-    for (const choice of choicesOf(shape)) {
-      if (choice.some((names) => lacking(object, names).length === 0)) continue
-      const options = choice.map((names) => names.map((name) => prefix + name).join(' and '))
-      missing.push(`either ${options.join(' or ')}`)
-    }
+  const missing: Missing[] = []
+  for (const {object, prefix, shape} of objects) {
+    const names = lacking(object, shape.required)
+    for (const name of names) missing.push({field: shape.property(name), text: prefix + name})
+    // What else is needed depends on the discriminator.
+    if (names.some((name) => discriminatorsOf(shape).has(name))) continue
+    for (const choice of requiredChoices(shape))
+      if (choice.every((option) => lacking(object, option).length > 0))
+        missing.push(unknownDiscriminator({object, prefix, shape}) ?? {text: choiceText(choice, prefix)})
   }
   return missing
 }
 
-/** For each anyOf or oneOf of several kinds of object, what each kind requires beyond what all do. */
-function choicesOf(shape: Shape): string[][][] {
-  const ownNames = (branch: Shape): string[] => branch.required.filter((name) => !shape.required.includes(name))
-  return shape.alternatives
-    .map((group) => group.filter((branch) => branch.allows('object')).map(ownNames))
-    .filter((choice) => choice.length > 1)
+/** For each union of several kinds of object, what each kind requires beyond what all do. */
+export function requiredChoices(shape: Shape, seen = new Set<Shape>()): string[][][] {
+  if (shape.unions.length === 0 || seen.has(shape)) return []
+  seen.add(shape)
+  const shared = new Set(shape.required)
+  return shape.unions.map(objectBranches).flatMap((branches) => {
+    if (branches.length < 2) return branches.flatMap((branch) => requiredChoices(branch, seen))
+    const choice = branches.map(({required}) => required.filter((name) => !shared.has(name)))
+    return choice.every((option) => option.length > 0) ? [choice] : []
+  })
+}
+
+/** `either id or owner and repo`. */
+export function choiceText(choice: string[][], prefix: string): string {
+  const options = choice.map((names) => names.map((name) => prefix + name).join(' and '))
+  return `either ${[...new Set(options)].join(' or ')}`
 }
 
 /** Ajv's first compilation is its slowest, so it is done while a server starts. */
 export function warmUpAjv(): void {
   void import('./required-validator.js').then(({lacking}) => lacking({}, ['name']))
+}
+
+/** A value that chooses no branch is the cause, and the keys that the branches lack are only its effect. */
+function unknownDiscriminator({object, prefix, shape}: PlacedObject): Missing | undefined {
+  for (const [name, values] of discriminatorsOf(shape)) {
+    const known = values.map(asTyped)
+    if (Object.hasOwn(object, name) && !known.includes(asTyped(object[name])))
+      return {text: `a ${prefix}${name} that is one of ${known.join(', ')}`}
+  }
+  return undefined
 }

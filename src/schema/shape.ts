@@ -5,26 +5,37 @@ import {patternSchemas} from './patterns.js'
 import {resolveReference} from './references.js'
 
 const JSON_TYPES = new Set(['array', 'boolean', 'integer', 'null', 'number', 'object', 'string'])
+const LINKS = new Set(['$dynamicRef', '$recursiveRef', '$ref', 'allOf', 'anyOf', 'oneOf'])
 // A chain of unions is followed by recursion, which must end before the stack does.
-const DEEPEST_UNION = 300
+export const DEEPEST_UNION = 300
 const roots = new WeakMap<JsonObject, Shape>()
 let depth = 0
 
 type Combinator = 'allOf' | 'anyOf'
 
+/** One anyOf or oneOf. */
+export interface Union {
+  branches: Shape[]
+  keyword: string
+  /** The schema that has the keyword. */
+  owner: JsonObject
+}
+
 export class Shape {
   /** Set on a shape that stands for no one schema, but for several taken together. */
   #combines?: {keyword: Combinator; members: Shape[]}
   readonly #id: number
-  /** Each group is one anyOf or oneOf. */
-  readonly #groups: unknown[][] = []
   /** The schemas that all hold here. */
   readonly #parts = new Set<JsonObject>()
   readonly #known = new Map<string, unknown>()
+  #names?: Set<string>
+  #requiredNames?: Set<string>
+  #unions?: Union[]
+  #withoutUnions?: Shape
 
   private constructor(
-    private readonly node: unknown,
-    private readonly root: JsonObject,
+    readonly node: unknown,
+    readonly root: JsonObject,
     private readonly shapes: Map<unknown, Shape>,
   ) {
     const pending = [node]
@@ -32,7 +43,6 @@ export class Shape {
       if (!isObject(part) || this.#parts.has(part)) continue
       this.#parts.add(part)
       pending.push(resolveReference(part, root), ...asArray(part.allOf))
-      for (const group of [part.anyOf, part.oneOf]) if (asArray(group).length > 0) this.#groups.push(asArray(group))
     }
     this.#id = shapes.set(node, this).size
   }
@@ -45,7 +55,7 @@ export class Shape {
 
   /** The branches of each anyOf and oneOf. */
   get alternatives(): Shape[][] {
-    return this.#groups.map((group) => group.map((node) => this.#shapeOf(node)))
+    return this.unions.map(({branches}) => branches)
   }
 
   /** Every value that an enum or const names, here or in a branch. */
@@ -74,6 +84,19 @@ export class Shape {
     return this.#parts.size === 0
   }
 
+  /** Whether it takes no value but its `choices`, and perhaps null. */
+  get isChoice(): boolean {
+    return this.#once('isChoice', false, () => {
+      if ([...this.#parts].some((part) => ownChoices(part).length > 0)) return true
+      const isListed = (branch: Shape): boolean => branch.isChoice || branch.isNull
+      return this.choices.length > 0 && this.alternatives.some((group) => group.every(isListed))
+    })
+  }
+
+  get isNull(): boolean {
+    return this.types?.size === 1 && this.types.has('null')
+  }
+
   /** In the order of their declaration, those of the branches included. */
   get propertyNames(): string[] {
     return this.#once('propertyNames', [], () => {
@@ -87,8 +110,8 @@ export class Shape {
     return this.#once('required', [], () => {
       const own = [...this.#parts].flatMap((part) => stringsIn(part.required))
       const shared = this.alternatives.flatMap((group) => {
-        const [first = [], ...rest] = group.filter((branch) => branch.allows('object')).map(({required}) => required)
-        return first.filter((name) => rest.every((names) => names.includes(name)))
+        const lists = group.filter((branch) => branch.allows('object')).map(({required}) => new Set(required))
+        return [...(lists[0] ?? [])].filter((name) => lists.every((names) => names.has(name)))
       })
       return [...new Set([...own, ...shared])]
     })
@@ -103,14 +126,32 @@ export class Shape {
     })
   }
 
+  get unions(): Union[] {
+    return (this.#unions ??= [...this.#parts].flatMap((owner) =>
+      ['anyOf', 'oneOf']
+        .map((keyword) => ({branches: asArray(owner[keyword]).map((node) => this.at(node)), keyword, owner}))
+        .filter(({branches}) => branches.length > 0),
+    ))
+  }
+
   allows(type: string): boolean {
     return this.types?.has(type) ?? true
   }
 
+  /** The shape of another part of the same schema. */
+  at(node: unknown): Shape {
+    return this.shapes.get(node) ?? new Shape(node, this.root, this.shapes)
+  }
+
   /** Whether the schema names this key, itself or by a pattern. */
   declares(name: string): boolean {
-    if (this.propertyNames.includes(name)) return true
+    if (this.hasProperty(name)) return true
     return this.#allParts.some((part) => patternSchemas(part, name).length > 0)
+  }
+
+  /** Whether `properties` names this key. */
+  hasProperty(name: string): boolean {
+    return (this.#names ??= new Set(this.propertyNames)).has(name)
   }
 
   item(index: number): Shape {
@@ -123,13 +164,26 @@ export class Shape {
     )
   }
 
+  /** The same place, with each union cut down to the branches that `select` gives. */
+  keeping(select: (union: Union) => Shape[]): Shape {
+    if (this.unions.length === 0) return this
+    this.#withoutUnions ??= this.at({allOf: [...this.#parts].map(withoutLinks)})
+    const kept = this.unions.map((union) => this.#combine('anyOf', select(union)))
+    return this.#combine('allOf', [this.#withoutUnions, ...kept])
+  }
+
   /** The value of an annotation such as `default`, from the nearest schema that has it. */
   keyword(name: string): unknown {
     return this.#once<unknown>(`keyword ${name}`, undefined, () => {
       const own = [...this.#parts].find((part) => part[name] !== undefined)
-      const filled = this.#branches.filter(({types}) => types?.size !== 1 || !types.has('null'))
+      const filled = this.#branches.filter(({isNull}) => !isNull)
       return own ? own[name] : filled.length === 1 ? filled[0]!.keyword(name) : undefined
     })
+  }
+
+  /** The values of a keyword such as `minimum`, from each schema that holds whichever branch is taken. */
+  keywords(name: string): unknown[] {
+    return [...new Set([...this.#parts].map((part) => part[name]))].filter((value) => value !== undefined)
   }
 
   /** Pass undefined for a key that is not declared. */
@@ -140,6 +194,10 @@ export class Shape {
       return named.some((schema) => schema !== undefined) ? named : [part.additionalProperties]
     }
     return this.#child(key === undefined ? '*' : `.${key}`, pick, (branch) => branch.property(key))
+  }
+
+  requires(name: string): boolean {
+    return (this.#requiredNames ??= new Set(this.required)).has(name)
   }
 
   /** Its own schemas, and those of its branches at any depth. */
@@ -156,8 +214,8 @@ export class Shape {
 
   /** The shape one step down: all that the parts say of that place, and for each group what any branch says. */
   #child(step: string, ofPart: (part: JsonObject) => unknown[], ofBranch: (branch: Shape) => Shape): Shape {
-    return this.#once(`child ${step}`, this.#shapeOf(undefined), () => {
-      const ofParts = [...this.#parts].flatMap(ofPart).map((node) => this.#shapeOf(node))
+    return this.#once(`child ${step}`, this.at(undefined), () => {
+      const ofParts = [...this.#parts].flatMap(ofPart).map((node) => this.at(node))
       const ofGroups = this.alternatives.map((group) => this.#combine('anyOf', group.map(ofBranch)))
       return this.#combine('allOf', [...ofParts, ...ofGroups])
     })
@@ -167,12 +225,12 @@ export class Shape {
   #combine(keyword: Combinator, shapes: Shape[]): Shape {
     const flat = shapes.flatMap((shape) => (shape.#combines?.keyword === keyword ? shape.#combines.members : shape))
     const members = [...new Set(flat)].filter(({isBlank}) => !isBlank)
-    if (members.length < 2) return members[0] ?? this.#shapeOf(undefined)
+    if (members.length < 2) return members[0] ?? this.at(undefined)
     const key = `${keyword} ${members
       .map((shape) => shape.#id)
       .sort()
       .join()}`
-    const combined = this.shapes.get(key) ?? this.#shapeOf({[keyword]: members.map(({node}) => node)})
+    const combined = this.shapes.get(key) ?? this.at({[keyword]: members.map(({node}) => node)})
     combined.#combines = {keyword, members}
     this.shapes.set(key, combined)
     return combined
@@ -189,10 +247,11 @@ export class Shape {
       depth--
     }
   }
+}
 
-  #shapeOf(node: unknown): Shape {
-    return this.shapes.get(node) ?? new Shape(node, this.root, this.shapes)
-  }
+/** What a schema says itself, without the keywords that bring in other schemas for the same place. */
+function withoutLinks(part: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(part).filter(([keyword]) => !LINKS.has(keyword)))
 }
 
 function tupleOf(part: JsonObject): unknown[] {

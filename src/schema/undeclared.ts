@@ -1,9 +1,9 @@
 // Finds keys that the schema does not declare, and the declared names that they may be typos for.
 import {distance} from 'fastest-levenshtein'
 
-import {objectsIn} from './objects.js'
-import type {Shape} from './shape.js'
 import {foldName} from '../text/suggest.js'
+import type {PlacedObject} from './objects.js'
+import type {Shape} from './shape.js'
 
 export interface Undeclared {
   /** The declared key, not given itself, that this one nearly is. */
@@ -12,19 +12,39 @@ export interface Undeclared {
 }
 
 const SHORTEST_EDITED_NAME = 4
+const LONGEST_EDITED_NAME = 100
+const indexes = new WeakMap<Shape, Map<string, string[]>>()
 
-export function findUndeclared(rootShape: Shape, root: unknown): Undeclared[] {
+export function findUndeclared(objects: PlacedObject[]): Undeclared[] {
   const found: Undeclared[] = []
-  for (const {object, prefix, shape} of objectsIn(rootShape, root)) {
+  for (const {object, prefix, shape} of objects) {
     // Where no property is declared, any key is as good as another.
     if (shape.propertyNames.length === 0) continue
     for (const key of Object.keys(object)) {
-      if (shape.declares(key) || shape.required.includes(key)) continue
-      const meant = shape.propertyNames.find((name) => !Object.hasOwn(object, name) && isNearMiss(key, name))
+      if (shape.declares(key) || shape.requires(key)) continue
+      const meant = similarNames(shape, key).find((name) => !Object.hasOwn(object, name) && isNearMiss(key, name))
       found.push({meant: meant && prefix + meant, path: prefix + key})
     }
   }
   return found
+}
+
+/** Two names that are one edit apart share a shortened form, so a key need not be compared with every name. */
+function similarNames(shape: Shape, key: string): string[] {
+  let index = indexes.get(shape)
+  if (!index) {
+    indexes.set(shape, (index = new Map<string, string[]>()))
+    for (const name of shape.propertyNames)
+      for (const form of shortenedForms(name)) index.set(form, [...(index.get(form) ?? []), name])
+  }
+  return shortenedForms(key).flatMap((form) => index.get(form) ?? [])
+}
+
+/** The folded name, and the same with each letter left out in turn. */
+function shortenedForms(name: string): string[] {
+  const folded = foldName(name)
+  const length = folded.length > LONGEST_EDITED_NAME ? 0 : folded.length
+  return [folded, ...Array.from({length}, (_, at) => folded.slice(0, at) + folded.slice(at + 1))]
 }
 
 function isNearMiss(given: string, declared: string): boolean {

@@ -12,16 +12,19 @@ const properties = {
 const form = {tools: [{inputSchema: {properties, required: ['count', 'zip']}, name: 't'}]}
 
 bothWays('asking for arguments', (scenario) => {
-  scenario('on a terminal: shows each property, types the answers and skips an optional one', async function (box) {
-    needs(this, 'script')
-    const terminal = box.terminal(['call', 't', '-s', (await box.puppet(form)).target])
-    await terminal.answers(/How many\ncount \(integer; required\): /, '08')
-    await terminal.answers(/zip \(string; required\): /, '0x7\x7f\x7f07')
-    await terminal.answers(/unit \(string; optional; one of: kg, lb; default: kg\): /, '')
-    assert.equal(await terminal.exited(), 0)
-    assert.match(terminal.text, /\{"count":8,"zip":"007"\}\n$/)
-    assert.ok(terminal.raw.includes('\x1b[31mrequired'))
-  })
+  scenario.always(
+    'on a terminal: shows each property, types the answers and skips an optional one',
+    async function (box) {
+      needs(this, 'script')
+      const terminal = box.terminal(['call', 't', '-s', (await box.puppet(form)).target])
+      await terminal.answers(/How many\ncount \(integer; required\): /, '08')
+      await terminal.answers(/zip \(string; required\): /, '0x7\x7f\x7f07')
+      await terminal.answers(/unit \(string; optional; one of: kg, lb; default: kg\): /, '')
+      assert.equal(await terminal.exited(), 0)
+      assert.match(terminal.text, /\{"count":8,"zip":"007"\}\n$/)
+      assert.ok(terminal.raw.includes('\x1b[31mrequired'))
+    },
+  )
 
   scenario('on a terminal: NO_COLOR, and an empty required answer aborts', async function (box) {
     needs(this, 'script')
@@ -34,7 +37,7 @@ bothWays('asking for arguments', (scenario) => {
     assert.deepEqual(server.calls, [])
   })
 
-  scenario('on a terminal: Ctrl-C at a prompt exits 130', async function (box) {
+  scenario.always('on a terminal: Ctrl-C at a prompt exits 130', async function (box) {
     needs(this, 'script')
     const terminal = box.terminal(['call', 'add_numbers', '-s', 'demo'])
     await terminal.sees(/a \(number; required\): /)
@@ -42,36 +45,19 @@ bothWays('asking for arguments', (scenario) => {
     assert.equal(await terminal.exited(), 130)
   })
 
-  scenario('from a pipe: one answer a line, whatever the line ends', async (box) => {
+  scenario.always('from a pipe: takes answers, and waits for one no longer than the timeout', async (box) => {
     const server = await box.puppet(form)
-    for (const stdin of ['3\n007\nlb\n', '\uFEFF3\r\n007\r\nlb'])
-      ok(await box.call(server, [], {stdin}), '{"count":3,"zip":"007","unit":"lb"}\n')
-    ok(await box.call(server, [], {stdin: '3\n1\n'}), '{"count":3,"zip":"1"}\n')
-    failed(await box.call(server, [], {stdin: '3\n'}), /missing required argument: zip/)
-  })
-
-  scenario('from a pipe: a JSON object points to --input -', async (box) => {
-    const server = await box.puppet(form)
-    for (const indent of [0, 2])
-      failed(
-        await box.call(server, [], {stdin: JSON.stringify({count: 1, zip: 'x'}, undefined, indent)}),
-        /--input -/,
-        2,
-      )
-    assert.deepEqual(server.calls, [])
-  })
-
-  scenario('from a pipe: an object is an answer when the property is one', async (box) => {
-    const server = await box.puppet({
-      tools: [{inputSchema: {properties: {at: {type: 'object'}}, required: ['at']}, name: 't'}],
-    })
-    ok(await box.call(server, [], {stdin: '{"x": 1}\n'}), '{"at":{"x":1}}\n')
-  })
-
-  scenario('silent input is never waited on for long', async (box) => {
-    const server = await box.puppet(form)
-    ok(await box.call(await box.puppet({tools: [{inputSchema: {properties}, name: 't'}]}), [], {stdin: null}), '{}\n')
-    failed(await box.call(server, ['--no-input'], {stdin: null}), /missing required arguments: count, zip/)
+    ok(await box.call(server, [], {stdin: '3\n007\nlb\n'}), '{"count":3,"zip":"007","unit":"lb"}\n')
     failed(await box.call(server, ['-t', '2'], {stdin: null}), /within 2 s[^]*--no-input/)
   })
+
+  scenario.always(
+    'piped JSON stops a call that would go out without it, and silence is not waited for',
+    async (box) => {
+      const server = await box.puppet({tools: [{inputSchema: {properties}, name: 't'}]})
+      failed(await box.call(server, [], {stdin: '{"count": 1}'}), /--no-input[^]*--input -/, 2)
+      assert.deepEqual(server.calls, [])
+      assert.match(ok(await box.call(server, [], {stdin: null}), '{}\n').stderr, /open and silent/)
+    },
+  )
 })

@@ -99,6 +99,13 @@ describe('the argument grammar', () => {
   })
 
   it('puts pairs over the base, and keeps the rest of it', () => {
-    assert.deepEqual(build(['a.x=3', 'l[]=2'], {}, {a: {x: 1, y: 2}, l: [1]}), {a: {x: 3, y: 2}, l: [1, 2]})
+    const base = {a: {x: 1, y: 2}, l: [1]}
+    assert.deepEqual(build(['a.x=3', 'l[]=2'], {}, base), {a: {x: 3, y: 2}, l: [1, 2]})
+    assert.deepEqual(base, {a: {x: 1, y: 2}, l: [1]})
+  })
+
+  it('keeps a version and reads a boolean inside a free-form object, but not at the top', () => {
+    const words = ['v.tag=1.10', 'v.on=false', 'v.n=3', 'v.land=no', 'tag=1.10', 'on=false']
+    assert.deepEqual(build(words), {on: 'false', tag: 1.1, v: {land: 'no', n: 3, on: false, tag: '1.10'}})
   })
 })

@@ -8,7 +8,7 @@ import {Shape} from '../../src/schema/shape.ts'
 import {anyJson, anyText, property} from '../support/properties.js'
 
 /** The JSON that goes on the wire. */
-const sent = (text, schema, isFromFile) => stringifyJson(typeText(text, Shape.of(schema), isFromFile))
+const sent = (text, schema, isFromFile) => stringifyJson(typeText(text, Shape.of(schema), {isFromFile}))
 const numeric = fc.stringMatching(/^[+-]?\d{1,22}(\.\d{1,22})?(e-?\d{1,3})?$/)
 const trickyText = fc.oneof(anyText, numeric, fc.constantFrom('true', 'null', '[1]', '{}', ''))
 
@@ -70,10 +70,14 @@ describe('typing', () => {
       {type: 'number'},
       {'0x10': '"0x10"', Infinity: '"Infinity"', '': '""', ' ': '" "', '1,5': '"1,5"', null: '"null"'},
     ],
-    [{type: 'boolean'}, {TRUE: 'true', Yes: 'true', 1: 'true', false: 'false', nO: 'false', 0: 'false', on: '"on"'}],
+    [{type: 'boolean'}, {TRUE: 'true', Yes: 'true', 1: 'true', false: 'false', nO: 'false', 0: 'false'}],
+    [{type: 'boolean'}, {on: 'true', Y: 'true', OFF: 'false', n: 'false', nope: '"nope"'}],
     [{type: ['integer', 'null']}, {null: 'null', 7: '7'}],
     [{nullable: true, type: 'integer'}, {null: 'null'}],
-    [{type: ['string', 'number']}, {'1.10': '"1.10"', 1.1: '1.1', '007': '"007"', '1e3': '"1e3"'}],
+    [
+      {type: ['string', 'number']},
+      {'1.10': '"1.10"', 1.1: '1.1', '007': '"007"', '1e3': '"1e3"', '12e4567': '"12e4567"'},
+    ],
     [{type: 'array'}, {'a,b': '"a,b"', '{}': '"{}"', '[9007199254740993]': '[9007199254740993]'}],
     [{enum: [1, '2', true]}, {1: '1', 2: '"2"', true: 'true'}],
     [{const: '5'}, {5: '"5"'}],
@@ -85,6 +89,11 @@ describe('typing', () => {
     it(`follows ${JSON.stringify(schema)}`, () => {
       for (const [text, expected] of Object.entries(cases)) assert.equal(sent(text, schema), expected, text)
     })
+
+  property('inside a free-form object, every value prints back as it was typed', trickyText, (text) => {
+    const value = typeText(text, Shape.of({}), {isNested: true})
+    assert.equal(typeof value === 'string' ? value : stringifyJson(value), text)
+  })
 
   it('takes the line end of a file as part of a string only', () => {
     assert.equal(sent('5\r\n', {type: 'string'}, true), '"5\\r\\n"')

@@ -82,6 +82,38 @@ describe('checks before a call', () => {
     assert.match((await check(schema, {edits, path: 1})).join('\n'), /^[^\n]* and 90 more\. [^\n]*$/)
   })
 
+  it('finds a typo among thousands of names and undeclared keys', () => {
+    const keyed = (prefix) => Object.fromEntries(Array.from({length: 3000}, (_, index) => [prefix + index, {}]))
+    return assert.rejects(check({properties: keyed('name')}, {...keyed('other'), nmae2999: 1}), {
+      hint: /mean name2999\?/,
+    })
+  })
+
+  it('says what to add, and names the tool and the server in a line to paste', () => {
+    const properties = {event: {enum: ['APPROVE', 'COMMENT']}, n: {type: 'integer'}, tags: {type: 'array'}}
+    const tool = {inputSchema: {properties, required: Object.keys(properties)}, name: '-t'}
+    return assert.rejects(checkArguments(tool, {}, 'required', assert.fail, ['-s', 'node a.js']), {
+      hint: `Add event=CHOICE n=INTEGER 'tags[]=TEXT'. event is one of: APPROVE, COMMENT. To see the arguments: mcpcli describe -s 'node a.js' -- -t`,
+    })
+  })
+
+  const WRONG_TYPES = [
+    [{items: {type: 'string'}, type: 'array'}, 'bug', `a takes string[], not a string. Write 'a[]=bug'.`],
+    [{items: {type: 'integer'}, type: 'array'}, [1, 'x'], 'a.1 takes integer, not a string. Write a.1=INTEGER.'],
+    [{items: edit, type: 'array'}, 'x', `a takes array, not a string. Write 'a[].oldText=TEXT'.`],
+    [{type: 'object'}, [], 'a takes object, not an array. Write a.KEY=VALUE.'],
+    [{type: 'boolean'}, 'nope', 'a takes boolean, not a string. Write a=true or a=false.'],
+    [{type: 'integer'}, 1.5, 'a takes integer, not a fraction. Write a=INTEGER.'],
+  ]
+  for (const [a, value, text] of WRONG_TYPES)
+    it(`warns that ${text}`, async () =>
+      assert.deepEqual(await check({properties: {a}}, {a: value}), [`t: ${text} It is sent anyway.`]))
+
+  it('does not warn of a value that fits one of the types', async () => {
+    const a = {items: {type: ['integer', 'null']}}
+    assert.deepEqual(await check({properties: {a}}, parseJson('{"a": [1, null, 18446744073709551615]}')), [])
+  })
+
   it('checks nothing when it is off', async () => assert.deepEqual(await check(schema, {dry_run: 1}, 'off'), []))
 
   const DRAFTS = {

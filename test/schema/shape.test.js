@@ -10,3 +10,16 @@ describe('the shape of a schema', () => {
     assert.deepEqual([[...shape.types], shape.required, shape.property('a').isBlank], [['integer'], [], true])
   })
 })
+
+describe('references', () => {
+  it('are followed by pointer, anchor and $id, and the first of two names wins', () => {
+    const $defs = {
+      'a/b~': {type: 'null'},
+      anchored: {$anchor: 'it', type: 'integer'},
+      named: {$defs: {own: {$anchor: 'it', type: 'array'}}, $id: 'https://example.com/a/b.json', type: 'boolean'},
+    }
+    const cases = {'#/$defs/a~1b~0': 'null', '#it': 'integer', 'a/b.json#it': 'array', 'b.json': 'boolean'}
+    for (const [$ref, type] of Object.entries(cases)) assert.deepEqual([...Shape.of({$defs, $ref}).types], [type])
+    assert.equal(Shape.of({$defs, $ref: '.json'}).types, undefined)
+  })
+})
