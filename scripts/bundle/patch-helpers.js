@@ -1,3 +1,7 @@
+// What patched dependencies refer to; see patches.js.
+
+export const privateGlobals = {}
+
 /** Stands for what `create` returns, and calls it only when something looks inside. */
 export function onFirstUse(create) {
   let value
