@@ -15,14 +15,16 @@ import type {Context} from '../terminal/context.js'
 export async function runPluginsCommand(argv: string[], config: Config, context: Context): Promise<void> {
   const [, subcommand, ...words] = argv.flatMap((word, index) => (index === 0 ? word.split(':') : word))
   const change = changeOf(subcommand)
-  if (change === 'install') await keepPluginsOnFailure(config)
+  const planned = change ? checkChange(context, change, words) : [subcommand ?? [], words].flat()
+  if (!planned) return
+  if (planned[0] === 'install') await keepPluginsOnFailure(config)
   // oclif prints npm's progress and its own failures on stdout, which is for results.
   let result = ''
   const isProgress = change && !words.includes('--json')
   const toStderr = (text: string): void => context.stderr.text(text)
   globalThis.console = new Console(streamTo(isProgress ? toStderr : (text) => (result += text)), streamTo(toStderr))
   try {
-    await run(change ? ['plugins', subcommand!, ...checkChange(context, change, words)] : argv, config)
+    await run(['plugins', ...planned], config)
   } catch (error) {
     throw explain(error)
   }

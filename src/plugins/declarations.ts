@@ -1,6 +1,7 @@
 // Checks the `mcpcli` block of a plugin's package.json.
 import type {PluginDeclaration} from '../plugin-api.js'
 import {isObject, type JsonObject} from '../json/values.js'
+import {nearNames} from '../text/suggest.js'
 
 const API_VERSION = 1
 
@@ -39,18 +40,35 @@ export function readDeclaration(block: unknown): {declaration: PluginDeclaration
       ],
     }
 
-  const faults: string[] = []
+  const faults = misspeltKeys(block, ['apiVersion', ...Object.keys(RULES)], 'the "mcpcli" block')
   for (const [kind, rules] of Object.entries(RULES)) {
     const entries = block[kind] ?? []
     if (!Array.isArray(entries)) faults.push(`"${kind}" must be a list`)
     else {
       const sound = entries.filter((entry: unknown, index) => {
-        const broken = Object.entries(rules).filter(([key, [holds]]) => !isObject(entry) || !holds(entry[key]))
-        faults.push(...broken.map(([key, [, expected]]) => `${kind}[${index}].${key} must be ${expected}`))
-        return broken.length === 0
+        const found = faultsOf(entry, rules, `${kind}[${index}]`)
+        faults.push(...found)
+        return found.length === 0
       })
       Object.assign(declaration, {[kind]: sound as JsonObject[]})
     }
   }
   return {declaration, faults}
+}
+
+function faultsOf(entry: unknown, rules: Rules, place: string): string[] {
+  if (!isObject(entry)) return [`${place} must be an object`]
+  const broken = Object.entries(rules).filter(([key, [holds]]) => !holds(entry[key]))
+  return [
+    ...misspeltKeys(entry, Object.keys(rules), place),
+    ...broken.map(([key, [, expected]]) => `${place}.${key} must be ${expected}`),
+  ]
+}
+
+/** A misspelt `mimeType` would widen a claim. A key that is like none of ours, such as `description`, does no harm. */
+function misspeltKeys(object: JsonObject, known: string[], place: string): string[] {
+  return Object.keys(object).flatMap((key) => {
+    const meant = known.includes(key) ? undefined : nearNames(key, known)[0]
+    return meant ? `${place} has the key ${JSON.stringify(key)}, which should be "${meant}"` : []
+  })
 }

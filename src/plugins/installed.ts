@@ -12,6 +12,7 @@ import {asArray, asObject, asString, type JsonObject} from '../json/values.js'
 import type {Environment} from '../environment.js'
 import {readDeclaration} from './declarations.js'
 import type {Extension} from './extension.js'
+import {nativeImport} from './native-import.js'
 
 export interface Plugins {
   /** What was skipped and why, a sentence each. */
@@ -38,13 +39,23 @@ export function readPlugins(env: Environment): Plugins {
   return plugins
 }
 
+export interface InstalledPlugin {
+  name: string
+  root: string
+  /** What `plugins install` takes to fetch it again: a URL, or its name and tag. Undefined for a linked one. */
+  source?: string
+}
+
 /** The list that `mcpcli plugins` keeps. */
-export function installedPlugins(env: Environment, faults: string[] = []): Array<{name: string; root: string}> {
+export function installedPlugins(env: Environment, faults: string[] = []): InstalledPlugin[] {
   const folder = dataFolder(env)
   try {
     return asArray(asObject(readPackage(folder).oclif).plugins).map((entry) => {
       const name = asString(entry) ?? String(asObject(entry).name)
-      return {name, root: asString(asObject(entry).root) ?? join(folder, 'node_modules', name)}
+      const {root, tag, url} = asObject(entry)
+      if (typeof root === 'string') return {name, root}
+      const source = asString(url) ?? `${name}@${asString(tag) ?? 'latest'}`
+      return {name, root: join(folder, 'node_modules', name), source}
     })
   } catch (error) {
     if (!hasCode(error, 'ENOENT', 'ENOTDIR'))
@@ -58,7 +69,7 @@ export function readPackage(folder: string): JsonObject {
 }
 
 export async function importFile(path: string, query = ''): Promise<{default?: unknown}> {
-  return (await import(pathToFileURL(path).href + query)) as {default?: unknown}
+  return (await nativeImport(pathToFileURL(path).href + query)) as {default?: unknown}
 }
 
 function extensionOf<D extends {module: string}>(plugin: string, root: string, declaration: D): Extension<D> {

@@ -1,13 +1,14 @@
 // Checks the words of `mcpcli plugins …` before oclif acts on them.
 import {existsSync} from 'node:fs'
 import {resolve} from 'node:path'
+import {fileURLToPath} from 'node:url'
 
 import {CliError, systemReason, usageError} from '../errors.js'
 import {isFile} from '../files/stats.js'
 import type {JsonObject} from '../json/values.js'
 import type {Context} from '../terminal/context.js'
 import {didYouMean} from '../text/suggest.js'
-import {installedPlugins, readPackage} from './installed.js'
+import {type InstalledPlugin, installedPlugins, readPackage} from './installed.js'
 
 export type Change = 'install' | 'link' | 'reset' | 'uninstall' | 'update'
 
@@ -30,10 +31,12 @@ export function changeOf(subcommand = ''): Change | undefined {
   return CHANGES.get(subcommand)
 }
 
-/** The words after the subcommand, as oclif needs them. */
-export function checkChange({cwd, env}: Context, change: Change, words: string[]): string[] {
+/** The change and its words, as oclif needs them. Undefined when nothing is left to do. */
+export function checkChange(context: Context, change: Change, words: string[]): [Change, ...string[]] | undefined {
+  const {cwd, env} = context
   const faults: string[] = []
-  const names = installedPlugins(env, faults).map(({name}) => name)
+  const plugins = installedPlugins(env, faults)
+  const names = plugins.map(({name}) => name)
   // oclif would take the list for empty, and write a new one over it.
   if (faults[0] && !words.includes('--hard'))
     throw new CliError(
@@ -56,9 +59,42 @@ export function checkChange({cwd, env}: Context, change: Change, words: string[]
         didYouMean(unknown, names, 'See them all with mcpcli plugins.'),
       )
   }
-  return change === 'install'
-    ? words.map((word) => (LOCAL_PATH.test(word) ? asFileUrl(resolve(cwd, word)) : word))
-    : words
+  if (change === 'install')
+    return [change, ...words.map((word) => (LOCAL_PATH.test(word) ? asFileUrl(resolve(cwd, word)) : word))]
+  if (change === 'reset' && words.includes('--reinstall')) checkTarballs(plugins)
+  return change === 'update' && targets.length === 0 ? planUpdate(context, plugins, words) : [change, ...words]
+}
+
+/** One tarball that is gone would fail npm's whole update, so the other plugins are then installed again by name. */
+function planUpdate(context: Context, plugins: InstalledPlugin[], flags: string[]): [Change, ...string[]] | undefined {
+  const stranded = plugins.filter(hasLostTarball)
+  if (stranded.length === 0) return ['update', ...flags]
+  for (const plugin of stranded)
+    context.warn(`${lostTarball(plugin)} It stays as it is. To update it: mcpcli plugins install TARBALL`)
+  const sources = plugins.flatMap((plugin) => (stranded.includes(plugin) ? [] : (plugin.source ?? [])))
+  return sources.length > 0 ? ['install', ...sources, ...flags] : undefined
+}
+
+/** oclif would remove the plugin first, and find only then that it cannot bring it back. */
+function checkTarballs(plugins: InstalledPlugin[]): void {
+  const stranded = plugins.find(hasLostTarball)
+  if (!stranded) return
+  const hint = `Put the file back, or remove the plugin: mcpcli plugins uninstall ${stranded.name}`
+  throw new CliError('PLUGIN', lostTarball(stranded), hint)
+}
+
+function tarballOf({source = ''}: InstalledPlugin): string | undefined {
+  if (source.startsWith('file://')) return fileURLToPath(source)
+  return source.startsWith('file:') ? source.slice('file:'.length) : undefined
+}
+
+function hasLostTarball(plugin: InstalledPlugin): boolean {
+  const path = tarballOf(plugin)
+  return path !== undefined && !existsSync(path)
+}
+
+function lostTarball(plugin: InstalledPlugin): string {
+  return `The plugin ${plugin.name} was installed from ${tarballOf(plugin)}, which is gone.`
 }
 
 /** oclif would search upwards, and link whichever package it met first. */

@@ -10,7 +10,8 @@ export function foldName(name: string): string {
   return name.toLowerCase().replace(/[_-]/g, '')
 }
 
-function nearNames(wrong: string, known: string[]): string[] {
+/** The nearest first. */
+export function nearNames(wrong: string, known: string[]): string[] {
   const folded = foldName(wrong)
   const tolerance = Math.max(2, Math.floor(folded.length / 3))
   const score = (name: string): number =>

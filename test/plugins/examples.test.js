@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import {once} from 'node:events'
-import {existsSync, readFileSync} from 'node:fs'
+import {existsSync, readFileSync, rmSync} from 'node:fs'
 import {createServer} from 'node:http'
 import {dirname, join} from 'node:path'
 
@@ -157,8 +157,16 @@ describeInFull('plugins in a globally installed mcpcli', function () {
       failed(await box.run(['plugins', 'install', 'absent']), /absent was not found in the registry/)
       await prints('3 by 1.0.0\n')
 
-      publish('1.1.0')
+      publish('1.0.1')
       ok(await box.run(['plugins', 'update']), '')
+      await prints('3 by 1.0.1\n')
+
+      const tarball = pack(writePlugin(box, 'stranded', {}), box.cwd)
+      ok(await box.run(['plugins', 'install', tarball]), '')
+      rmSync(tarball)
+      publish('1.1.0')
+      assert.match(ok(await box.run(['plugins', 'update']), '').stderr, /plugin stranded .*\.tgz, which is gone/)
+      ok(await box.run(['plugins']), /stranded 1.0.0/)
       await prints('3 by 1.1.0\n')
       assert.equal(json(await box.run(['plugins', '--json'])).find((plugin) => plugin.name === name).version, '1.1.0')
       ok(await box.run(['plugins', 'uninstall', name]), '')

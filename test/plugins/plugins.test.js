@@ -178,6 +178,13 @@ export default class extends Command {
     assert.equal(all.length, stdout.trim().split('\n').length)
   })
 
+  scenario('a plugin’s command runs under one of our topics, and can run one of ours', async (box) => {
+    const sync = `export default class { static strict = false; static async run(argv, config) { await config.runCommand('call', argv) } }`
+    await linkPlugin(box, 'syncer', {}, {'commands/servers/sync.js': sync}, {oclif: {commands: './commands'}})
+    ok(await box.run(['servers', 'sync', ...SUM.slice(1), '-s', 'demo']), '3\n')
+    failed(await box.run(['servers', 'synk']), /Did you mean sync/, 2)
+  })
+
   scenario('broken plugins are named, break nothing else, and can be removed', async (box) => {
     await linkPlugin(box, 'gone', {})
     await linkPlugin(box, 'garbled', {})
