@@ -1,7 +1,11 @@
 // The bundle's entry.
-import {COMMANDS} from './commands.js'
-import {findCommand, runCommand} from './cli/dispatch.js'
+import type {Config} from '@oclif/core/config'
+
+import {commandFinder} from './cli/dispatch.js'
 import {processContext} from './cli/process-context.js'
+import {COMMANDS} from './commands.js'
+
+const findCommand = commandFinder(COMMANDS)
 
 /** Resolves to the exit status when all is written, or to undefined when the process must end by itself. */
 export async function main(argv: string[]): Promise<number | undefined> {
@@ -10,14 +14,20 @@ export async function main(argv: string[]): Promise<number | undefined> {
     const {answerTab} = await import('./completion/tab.js')
     return answerTab(processContext(), argv.slice(1), async (root) => (await import('./cli/oclif.js')).commandsOf(root))
   }
-  const invocation = findCommand(argv)
-  if (invocation) return runCommand(invocation, {context: processContext()})
+  const run = findCommand(argv)
+  if (run) return run({context: processContext()})
   await (await import('./cli/oclif.js')).runOclif(argv)
   return undefined
 }
 
-/** For oclif, which wants the classes by their ids. */
+/** For oclif, which wants the classes by their ids, and constructs a command from its words and a config alone. */
 export async function loadCommands(): Promise<Record<string, unknown>> {
-  const loaded = Object.entries(COMMANDS).map(async ([id, load]) => [id, (await load()).default] as const)
+  const loaded = Object.entries(COMMANDS).map(async ([id, load]) => {
+    const command = new Proxy((await load()).default, {
+      construct: (Command, [argv, config]: [string[], Config]) =>
+        new Command(argv, config, {context: processContext()}, findCommand),
+    })
+    return [id, command] as const
+  })
   return Object.fromEntries(await Promise.all(loaded))
 }

@@ -2,33 +2,67 @@
 import type {Config} from '@oclif/core/config'
 
 import {COMMANDS} from '../commands.js'
+import {hasSubcommands, matchCommand} from '../text/command-id.js'
 import type {BaseCommand, Host} from './base-command.js'
+import type {FlagTable} from './parse.js'
 
-type CommandClass = (new (argv: string[], config: Config, host?: Host) => BaseCommand) & {id: string}
-export type CommandTable = Record<string, () => Promise<{default: CommandClass}>>
+/** Finds the command that the words name. What it returns runs that command, and resolves to the exit status. */
+type FindCommand = (words: string[]) => ((host: Host) => Promise<number>) | undefined
 
-export interface Invocation {
-  argv: string[]
+interface CommandClass {
+  new (argv: string[], config: Config, host: Host, findCommand: FindCommand): BaseCommand
+  flags: FlagTable
   id: string
 }
+
+export type CommandTable = Record<string, () => Promise<{default: CommandClass}>>
+
+export const HELP_FLAGS = ['--help', '-h']
 
 // All that a command's constructor reads. Loading the real config would read every plugin's manifest.
 const CONFIG = {bin: 'mcpcli'} as Config
 
-export function findCommand(words: string[]): Invocation | undefined {
-  const flags = words.includes('--') ? words.slice(0, words.indexOf('--')) : words
-  if (flags.includes('--help') || flags.includes('-h')) return undefined
-  const length = [2, 1].find(
-    (count) => words.length >= count && Object.hasOwn(COMMANDS, words.slice(0, count).join(':')),
-  )
-  return length === undefined ? undefined : {argv: words.slice(length), id: words.slice(0, length).join(':')}
+export function commandFinder(commands: CommandTable): FindCommand {
+  const ids = Object.keys(commands)
+  const load = async (id: string): Promise<CommandClass> => Object.assign((await commands[id]!()).default, {id})
+
+  const run = async (id: string, argv: string[], host: Host): Promise<number> => {
+    const status = await new (await load(id))(argv, CONFIG, host, find).runToStatus()
+    await host.context.stderr.flush()
+    return status
+  }
+
+  /** `call TOOL --help` asks about the tool. */
+  const describeTool = async (argv: string[], host: Host): Promise<number> => {
+    const [{wordsForDescribe}, call, describe] = await Promise.all([
+      import('./tool-help.js'),
+      load('call'),
+      load('describe'),
+    ])
+    const {stderr} = host.context
+    stderr.line(stderr.paint.dim('This runs mcpcli describe. For the flags of call itself: mcpcli help call'))
+    return run('describe', wordsForDescribe(argv, call.flags, describe.flags), host)
+  }
+
+  const find: FindCommand = (words) => {
+    const match = matchCommand(words, ids)
+    if (!match) return undefined
+    const {id, rest} = match
+    const isWordNext = rest[0]?.startsWith('-') === false
+    // The word may be a plugin's command under our topic, as in `servers sync`.
+    if (isWordNext && hasSubcommands(id, ids)) return undefined
+    if (!asksForHelp(rest)) return (host) => run(id, rest, host)
+    return id === 'call' && isWordNext ? (host) => describeTool(rest, host) : undefined
+  }
+  return find
 }
 
-/** Resolves to the exit status. */
-export async function runCommand({argv, id}: Invocation, host: Host): Promise<number> {
-  const {default: Command} = await COMMANDS[id]!()
-  Command.id = id
-  const status = await new Command(argv, CONFIG, host).runToStatus()
-  await host.context.stderr.flush()
-  return status
+export function asksForHelp(words: string[]): boolean {
+  const end = words.indexOf('--')
+  return (end === -1 ? words : words.slice(0, end)).some((word) => HELP_FLAGS.includes(word))
 }
+
+/** @deprecated Use the command's own `this.findCommand`. */
+export const findCommand = commandFinder(COMMANDS)
+/** @deprecated Call what `findCommand` returns. */
+export const runCommand = (run: (host: Host) => Promise<number>, host: Host): Promise<number> => run(host)

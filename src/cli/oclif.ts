@@ -9,10 +9,14 @@ import {ROOT} from '../package.js'
 import {Context} from '../terminal/context.js'
 import {processCaller} from '../terminal/process-caller.js'
 import {report} from '../terminal/report.js'
+import {hasSubcommands, matchCommand} from '../text/command-id.js'
 import {didYouMean} from '../text/suggest.js'
+import {asksForHelp, HELP_FLAGS} from './dispatch.js'
 import {fillInAccount} from './process-context.js'
 
-const HELP_FLAGS = ['--help', '-h']
+type Loadable = Config['commands'][number]
+
+const TOP_FLAGS = [...HELP_FLAGS, '--version', '-n', '--nested-commands']
 
 // A linked plugin runs as it was built, as an installed one does.
 settings.enableAutoTranspile = false
@@ -31,20 +35,20 @@ export async function commandsOf(root: string): Promise<CommandSpec[]> {
 export async function runOclif(argv: string[]): Promise<void> {
   const context = new Context(processCaller())
   showWarningsPlainly(context)
-  let command: Config['commands'][number] | undefined
+  let command: Loadable | undefined
   try {
     const config = await loadConfig()
-    const asksForHelp = argv.some((word) => HELP_FLAGS.includes(word))
-    command = await findCommand(argv[0] === 'help' ? argv.slice(1) : argv, config, context)
+    command = await commandOf(argv[0] === 'help' ? argv.slice(1) : argv, config, context)
     // `help X` and `X --help` are the same page, and this way needs no second copy of oclif loaded.
     if (argv[0] === 'help' && !argv.some((word) => word.startsWith('-')))
       await run([...argv.slice(1), '--help'], config)
-    else if (command?.pluginName === '@oclif/plugin-plugins' && argv[0] !== 'help' && !asksForHelp)
+    else if (command?.pluginName === '@oclif/plugin-plugins' && argv[0] !== 'help' && !asksForHelp(argv))
       await (await import('./plugin-commands.js')).runPluginsCommand(argv, config, context)
     else await run(argv, config)
   } catch (error) {
     const {code, oclif} = error as {code?: string; oclif?: {exit?: number}}
-    const status = code === 'EEXIT' ? 0 : await report(asCliError(error, command), context)
+    const asJson = !command && argv.includes('--json')
+    const status = code === 'EEXIT' ? 0 : await report(asCliError(error, command), context, asJson)
     // A plugin's command chooses its own status.
     process.exitCode = code === 'EEXIT' || command?.pluginType !== 'core' ? (oclif?.exit ?? status) : status
   }
@@ -58,45 +62,36 @@ function showWarningsPlainly({stderr}: Context): void {
 }
 
 /** Undefined for a topic, or for no words at all. Throws for a word that is neither. */
-async function findCommand(
-  argv: string[],
-  config: Config,
-  context: Context,
-): Promise<Config['commands'][number] | undefined> {
-  let id = ''
-  for (const word of argv) {
-    const longer = id ? `${id}:${word}` : word
-    if (config.findCommand(longer) || config.findTopic(longer)) {
-      id = longer
-      continue
-    }
-    const command = config.findCommand(id)
-    const takesWords = command && (Object.keys(command.args).length > 0 || command.strict === false)
-    const isFlag = id ? word.startsWith('-') : [...HELP_FLAGS, '--version', '-n', '--nested-commands'].includes(word)
-    const hasChildren = !command || config.commandIDs.some((other) => other.startsWith(`${id}:`))
-    if (takesWords || isFlag || !hasChildren || config.getPluginsList().some(({hooks}) => hooks.command_not_found))
-      break
-    throw await unknownCommand(id, word, config, context)
-  }
-  return config.findCommand(id)
+async function commandOf(argv: string[], config: Config, context: Context): Promise<Loadable | undefined> {
+  const ids = [...config.commandIDs, ...config.topics.map(({name}) => name)]
+  const {id, rest} = matchCommand(argv, ids) ?? {id: '', rest: argv}
+  const command = config.findCommand(id)
+  const [word] = rest
+  if (word === undefined || (id ? word.startsWith('-') : TOP_FLAGS.includes(word))) return command
+  if (command && (Object.keys(command.args).length > 0 || command.strict === false || !hasSubcommands(id, ids)))
+    return command
+  if (config.getPluginsList().some(({hooks}) => hooks.command_not_found)) return command
+  throw await unknownCommand(id, rest, config, context)
 }
 
-async function unknownCommand(topic: string, word: string, config: Config, context: Context): Promise<CliError> {
+async function unknownCommand(topic: string, words: string[], config: Config, context: Context): Promise<CliError> {
+  const [{findFaults}, {lineMeant}] = await Promise.all([import('./plugin-commands.js'), import('./tool-help.js')])
   const parent = topic && `${topic}:`
-  const siblings = config.commands.filter(({hidden, id}) => !hidden && id.startsWith(parent))
-  const names = [...new Set(siblings.map(({id}) => id.slice(parent.length).split(':')[0]!))]
+  const ids = config.commands.filter(({hidden, id}) => !hidden && id.startsWith(parent)).map(({id}) => id)
+  const names = [...new Set(ids.map((id) => id.slice(parent.length).split(':')[0]!))]
   const prefix = parent.replaceAll(':', ' ')
   const next = topic
     ? `See them all with mcpcli ${prefix}--help.`
     : 'The command comes first, as in mcpcli call TOOL --server demo. See them all with mcpcli --help.'
+  const meant = lineMeant(topic, words, config.commandIDs)
+  context.secrets.addServer({args: words})
+  const hint = meant ? `Write ${meant}` : didYouMean(words[0]!, names, next)
   // It may be the command of a plugin that does not load.
-  const faults = await (await import('./plugin-commands.js')).findFaults(context)
-  return usageError(`"${prefix}${word}" is not a command.`, didYouMean(word, names, next)).with({
-    details: faults.join('\n'),
-  })
+  const details = (await findFaults(context)).join('\n')
+  return usageError(`"${prefix}${words[0]}" is not a command.`, hint).with({details})
 }
 
-function asCliError(error: unknown, command?: Config['commands'][number]): CliError {
+function asCliError(error: unknown, command?: Loadable): CliError {
   if (error instanceof CliError) return error
   const message = messageOf(error).replace(/\nSee more help.*/, '')
   const help = `See mcpcli help${command ? ` ${command.id.replaceAll(':', ' ')}` : ''}.`
