@@ -35,6 +35,8 @@ const json = (...words) => JSON.parse(mcpcli([...words, '--json']))
 const call = (tool, values = {}, ...flags) => mcpcli(['call', tool, '--input', '-', ...flags], values)
 const callEveryTool = (...flags) => json('list').forEach(({name}) => call(name, {}, ...flags))
 const callWithLogin = () => call('test-tool', {}, '--login')
+const saveEverySkill = () =>
+  json('skills', 'list').forEach(({uri}) => mcpcli(['skills', 'get', uri, '--save', 'skill']))
 
 function logInAndCall(variables, ...flags) {
   Object.assign(env, variables)
@@ -49,12 +51,20 @@ const SCENARIOS = {
     logInAndCall({MCPCLI_CLIENT_ID: context.client_id, MCPCLI_CLIENT_SECRET: context.client_secret}),
   'auth/client-credentials-jwt': () =>
     logInAndCall({MCPCLI_CLIENT_ID: context.client_id, MCPCLI_CLIENT_KEY: context.private_key_pem}),
+  'auth/enterprise-managed-authorization': () =>
+    logInAndCall({
+      MCPCLI_CLIENT_ID: context.client_id,
+      MCPCLI_CLIENT_SECRET: context.client_secret,
+      MCPCLI_IDP_ID_TOKEN: context.idp_id_token,
+    }),
   'auth/pre-registration': () =>
     logInAndCall(
       {MCPCLI_CLIENT_ISSUER: context.issuer, MCPCLI_CLIENT_SECRET: context.client_secret},
       '--client-id',
       context.client_id,
     ),
+  'auth/wif-jwt-bearer': () =>
+    logInAndCall({MCPCLI_CLIENT_ID: context.client_id, MCPCLI_CLIENT_JWT: context.valid_jwt}),
   'elicitation-sep1034-client-defaults': () => callEveryTool('--accept-defaults'),
   'http-custom-headers': () => context.toolCalls.forEach(({arguments: values, name}) => call(name, values)),
   'http-invalid-tool-headers': () => json('list').forEach(({name}) => call(name, {region: 'north'})),
@@ -71,6 +81,10 @@ const SCENARIOS = {
   'json-schema-ref-no-deref': () => json('list').forEach(({name}) => mcpcli(['describe', name])),
   'request-metadata': () => json('list', '--root', home),
   'sep-2322-client-request-state': () => callEveryTool('--answer', 'confirmed=true'),
+  'sep-2640-client-no-prefetch': () => json('skills', 'list'),
+  'sep-2640-client-verify-digest': saveEverySkill,
+  'sep-2640-client-verify-frontmatter': saveEverySkill,
+  'sep-2640-client-verify-size': saveEverySkill,
   'sse-retry': () => callEveryTool(),
   tools_call: () => mcpcli(['call', 'add_numbers', 'a=5', 'b=3']),
 }

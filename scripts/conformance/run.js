@@ -4,17 +4,10 @@ import {execFile, execFileSync} from 'node:child_process'
 import {availableParallelism} from 'node:os'
 import {fileURLToPath} from 'node:url'
 
-import {findSuiteNode, installSuite, requiredScenarios, SUITE_PROGRAM} from './suite.js'
+import {findSuiteNode, installSuite, listScenarios, SUITE_PROGRAM} from './suite.js'
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 const REVISIONS = ['2026-07-28', '2025-11-25']
-const OPTIONAL = [
-  {name: 'auth/client-credentials-basic'},
-  {name: 'auth/client-credentials-jwt'},
-  {name: 'auth/2025-03-26-oauth-metadata-backcompat'},
-  {name: 'auth/2025-03-26-oauth-endpoint-fallback'},
-  ...REVISIONS.map((revision) => ({name: 'json-schema-2020-12-preservation', revision})),
-]
 
 const labelOf = ({name, revision = 'any'}) => `${revision.padEnd(10)}  ${name}`
 
@@ -39,12 +32,12 @@ async function main(words) {
   installSuite()
   const node = findSuiteNode()
   execFileSync(process.execPath, ['scripts/build.js'], {cwd: ROOT, stdio: 'inherit'})
-  const required = REVISIONS.flatMap((revision) => requiredScenarios(revision).map((name) => ({name, revision})))
-  const queue = [...required, ...OPTIONAL].filter(
+  const queue = listScenarios(node, REVISIONS).filter(
     (scenario) => words.length === 0 || words.some((word) => labelOf(scenario).includes(word)),
   )
   if (queue.length === 0) throw new Error(`No scenario matches ${words.join(' or ')}.`)
 
+  const scenarios = new Set(queue.map(({name}) => name)).size
   let [passed, failed] = [0, 0]
   const work = async () => {
     for (let scenario; (scenario = queue.shift());) {
@@ -55,7 +48,7 @@ async function main(words) {
     }
   }
   await Promise.all(Array.from({length: availableParallelism()}, work))
-  console.log(`${passed} passed, ${failed} failed`)
+  console.log(`${scenarios} scenarios in ${passed + failed} runs: ${passed} passed, ${failed} failed`)
   return failed
 }
 

@@ -38,11 +38,13 @@ export function findSuiteNode() {
   return fetched
 }
 
-/** The client scenarios that the suite itself lists as required for a revision. */
-export function requiredScenarios(revision) {
-  const text = readFileSync(join(SUITE, 'requirements', `${revision}.yaml`), 'utf8')
-  const [, section] = /^client:\n((?:[ #].*\n|\n)+)/m.exec(text)
-  return [...section.matchAll(/^ +- (\S+)/gm)].map(([, name]) => name)
+/** Every client scenario, once for each of `revisions` that it applies to, or else once with no revision. */
+export function listScenarios(node, revisions) {
+  const text = execFileSync(node, [SUITE_PROGRAM, 'list', '--client'], {encoding: 'utf8'})
+  return [...text.matchAll(/^ +- (\S+)(.*)/gm)].flatMap(([, name, labels]) => {
+    const runs = revisions.filter((revision) => labels.includes(revision)).map((revision) => ({name, revision}))
+    return runs.length > 0 ? runs : [{name}]
+  })
 }
 
 function install(command, args) {

@@ -1,8 +1,11 @@
 // The part of OAuth that needs no person: attaches the token, renews it, and says when only a login will do.
+import type {DpopSession} from '@modelcontextprotocol/client'
+import type {JWK} from 'jose'
+
 import {toCliError} from '../errors.js'
-import type {Authorize, Remote} from '../http/remote.js'
+import type {Remote} from '../http/remote.js'
 import type {HttpRequest} from '../http/request.js'
-import {type Challenge, credentialRefused, loginRequired, readChallenge} from './challenge.js'
+import {type Challenge, credentialRefused, detailsOf, loginRequired, readChallenge} from './challenge.js'
 import {currentLogin, identityOf} from './current-login.js'
 import {type ClientCredentials, clientCredentialsOf} from './client-credentials.js'
 import {isExpired, isPersonal, type Login, secretsOf} from './store.js'
@@ -10,14 +13,16 @@ import {isExpired, isPersonal, type Login, secretsOf} from './store.js'
 const MAX_SENDS = 4
 
 export class Authorizer {
+  /** Holds the server's nonce. */
+  #dpop?: {key: JWK; session: Promise<DpopSession>}
   #lastUsed?: string
-  readonly #machine?: ClientCredentials
+  readonly #credentials?: ClientCredentials
 
   constructor(
     private readonly remote: Remote,
     private readonly isAnonymous: boolean,
   ) {
-    this.#machine = isAnonymous ? undefined : clientCredentialsOf(remote.owner.env)
+    this.#credentials = isAnonymous ? undefined : clientCredentialsOf(remote.owner.env)
   }
 
   /** Identifies the login that the next request would use. Undefined for none. */
@@ -45,22 +50,28 @@ export class Authorizer {
     const unsent = (error: unknown): never => {
       throw toCliError(error).with({unsent: !isResuming(request)})
     }
-    let login = refusal ? undefined : await this.#liveLogin(request).catch(unsent)
-    let response = refusal ?? (await remote.send(request, login && bearerOf(login)))
-    let hasRenewed = false
+    let login = refusal ? undefined : this.#currentLogin()
+    let mayRenew = true
+    if (login && this.#needsRenewal(login)) {
+      const renewed = await this.#renew(login).catch((error: unknown) => (isAside(request) ? undefined : unsent(error)))
+      mayRenew = renewed?.accessToken !== login.accessToken
+      login = renewed ?? login
+    }
+    let response = refusal ?? (await this.#sendAs(request, login))
     for (let sends = 1; ; sends++) {
       const challenge = remote.isHome(response.url) ? readChallenge(response) : undefined
       if (!challenge || (isAside(request) && !isResuming(request))) return response
-      const failure = await loginRequired(response, challenge, login)
+      const details = await detailsOf(response)
 
       let next = this.#currentLogin()
-      if (next?.accessToken === login?.accessToken && !hasRenewed) {
-        hasRenewed = true
+      if (next?.accessToken === login?.accessToken && mayRenew) {
+        mayRenew = false
         next = await this.#renew(login, challenge).catch(unsent)
       }
-      if (!next || next.accessToken === login?.accessToken || sends === MAX_SENDS) return unsent(failure)
+      if (!next || next.accessToken === login?.accessToken || sends === MAX_SENDS)
+        return unsent(loginRequired(response.status, challenge, next ?? login).with({details}))
       login = next
-      response = await remote.send(request, bearerOf(login))
+      response = await this.#sendAs(request, login)
     }
   }
 
@@ -71,29 +82,34 @@ export class Authorizer {
     return this.#use(currentLogin(owner.env, url!))
   }
 
-  async #liveLogin(request: HttpRequest): Promise<Login | undefined> {
-    const login = this.#currentLogin()
-    if (!login || !(isExpired(login) || this.#hasOtherScope(login))) return login
-    const renewal = this.#renew(login)
-    return (await (isAside(request) ? renewal.catch(() => login) : renewal)) ?? login
-  }
-
-  #hasOtherScope(login: Login): boolean {
-    return !isPersonal(login) && this.#machine?.scope !== undefined && this.#machine.scope !== login.scope
+  #needsRenewal(login: Login): boolean {
+    const scope = isPersonal(login) ? undefined : this.#credentials?.scope
+    return isExpired(login) || (scope !== undefined && scope !== login.scope)
   }
 
   /** Undefined when there is no silent way to a better token. */
   async #renew(login?: Login, challenge?: Challenge): Promise<Login | undefined> {
-    const machine = this.#machine
-    const load = (): Promise<typeof import('./renewal.js')> => import('./renewal.js')
-    if (login && isPersonal(login))
-      return login.refreshToken && !challenge?.needsScope
-        ? this.#use(await (await load()).refresh(this.remote, login))
-        : undefined
-    if (challenge?.needsScope && machine?.scope && login) return undefined
-    if (login && machine) return this.#use(await (await load()).renewMachine(this.remote, machine, login, challenge))
-    if (!login && machine?.issuer) return this.#use(await (await load()).startMachine(this.remote, machine, challenge))
-    return undefined
+    const [remote, credentials] = [this.remote, this.#credentials]
+    if (login && isPersonal(login)) {
+      if (!login.refreshToken || challenge?.needsScope) return undefined
+      const {refresh} = await import('./refresh.js')
+      return this.#use(await refresh(remote, login, challenge !== undefined))
+    }
+    if (!credentials || (login ? challenge?.needsScope && credentials.scope : !credentials.issuer)) return undefined
+    const {logInClient, renewClient} = await import('./client-grants.js')
+    const request = {challenge, serverWords: ['-s', remote.url!.href]}
+    return this.#use(
+      await (login ? renewClient(remote, credentials, login, challenge) : logInClient(remote, credentials, request)),
+    )
+  }
+
+  async #sendAs(request: HttpRequest, login?: Login): Promise<Response> {
+    if (!login) return this.remote.send(request)
+    const {accessToken, dpopKey, tokenType} = login
+    if (!tokenType || !dpopKey) return this.remote.send(request, () => ({authorization: `Bearer ${accessToken}`}))
+    const {openDpopSession, sendWithProof} = await import('./dpop.js')
+    if (!this.#dpop || this.#dpop.key.d !== dpopKey.d) this.#dpop = {key: dpopKey, session: openDpopSession(dpopKey)}
+    return sendWithProof(this.remote, request, await this.#dpop.session, accessToken)
   }
 
   #use(login?: Login): Login | undefined {
@@ -101,10 +117,6 @@ export class Authorizer {
     if (login) this.remote.owner.hide(...secretsOf(login))
     return login
   }
-}
-
-function bearerOf({accessToken}: Login): Authorize {
-  return () => ({authorization: `Bearer ${accessToken}`})
 }
 
 /** Streamable HTTP's streams and its closing DELETE. The GET that opens HTTP+SSE names no revision yet. */

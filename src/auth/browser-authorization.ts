@@ -23,19 +23,21 @@ export async function authorizeInBrowser(
   {mayPaste, opensBrowser, waitSeconds = DEFAULT_WAIT_SECONDS}: BrowserOptions,
 ): Promise<URLSearchParams> {
   const {stderr} = context
-  const tries = opensBrowser && hasBrowser(context.env)
-  stderr.line(
-    tries ? 'Opening your browser to log in. If it does not open, go to:' : 'To log in, open this URL in a browser:',
-  )
+  const isForwarded = callback.forward(url)
+  const tries = !isForwarded && opensBrowser && hasBrowser(context.env)
+  if (isForwarded) stderr.line('The login goes on in the same tab. If it does not, go to:')
+  else if (tries) stderr.line('Opening your browser to log in. If it does not open, go to:')
+  else stderr.line('To log in, open this URL in a browser:')
   // Not masked: it holds nothing that the browser may not see, and is of no use with a piece missing.
   await stderr.sink.write(`\n  ${url.href}\n\n`).catch(() => {})
-  const isOpen = tries && (await openBrowser(url.href, context))
+  const isOpen = isForwarded || (tries && (await openBrowser(url.href, context)))
 
   const givenUp = deferred<never>()
   const done = new AbortController()
   const giveUp = (): void => {
     const hint =
-      'If the browser is on another machine, use mcpcli auth login --no-browser. Its --timeout allows more time.'
+      `If the provider refused the redirect to ${callback.url}, give mcpcli auth login the registered one with ` +
+      '--redirect-uri URI. For a browser on another machine use --no-browser, and for more time --timeout.'
     givenUp.reject(new CliError('TIMEOUT', `No answer came back from the browser within ${waitSeconds} s.`, hint))
   }
   const timer = setTimeout(giveUp, Math.min(waitSeconds * 1000 || Infinity, FOREVER_MS))

@@ -1,39 +1,53 @@
 // What a server says when it turns a request down for want of a token, or of scope.
 import {computeScopeUnion, extractWWWAuthenticateParams} from '@modelcontextprotocol/client'
 
-import {type Challenge, CliError} from '../errors.js'
+import {type Challenge as BearerChallenge, CliError} from '../errors.js'
 import type {Login} from './store.js'
 
-export type {Challenge}
+export interface Challenge extends BearerChallenge {
+  /** Set if the server takes DPoP, with the algorithms that it names. */
+  dpopAlgorithms?: string[]
+}
+
+/** AWS's API Gateway renames the header. */
+const HEADERS = ['www-authenticate', 'x-amzn-remapped-www-authenticate']
 
 /** Undefined for a response that no OAuth login would change. */
 export function readChallenge({headers, status}: Response): Challenge | undefined {
   if (status !== 401 && status !== 403) return undefined
-  const header = headers.get('www-authenticate')
+  const header = HEADERS.flatMap((name) => headers.get(name) || []).join(', ')
   // The SDK reads only a challenge that comes first.
-  const bearer = /(?:^|,\s*)(Bearer\b.*)/i.exec(header ?? '')?.[1]
-  if (header && !bearer) return undefined
+  const parameters = /(?:^|,\s*)(?:Bearer|DPoP)\b\s*(.*)/i.exec(header)?.[1]
+  if (header && parameters === undefined) return undefined
+  const dpop = /(?:^|,\s*)DPoP\b(?:.*?\balgs="([^"]*)")?/i.exec(header)
+  const dpopAlgorithms = dpop ? (dpop[1]?.split(' ') ?? []) : undefined
   const {error, resourceMetadataUrl, scope} = extractWWWAuthenticateParams({
-    headers: new Headers({'www-authenticate': bearer ?? ''}),
+    headers: new Headers({'www-authenticate': `Bearer ${parameters ?? ''}`}),
   } as Response)
   const needsScope = error === 'insufficient_scope'
-  return needsScope || status === 401 ? {needsScope, resourceMetadataUrl, scope} : undefined
+  return needsScope || status === 401 ? {dpopAlgorithms, needsScope, resourceMetadataUrl, scope} : undefined
 }
 
 /** The challenge in the error names the scope that the login had as well, which a new one must not lose. */
-export async function loginRequired(response: Response, challenge: Challenge, login?: Login): Promise<CliError> {
+export function loginRequired(status: number, challenge: Challenge, login?: Login): CliError {
   const {needsScope, scope} = challenge
   const problem = needsScope
     ? `The server wants more scope than the login has${scope ? `: ${scope}` : ''}`
     : login
       ? 'The server no longer accepts the login'
       : 'The server wants a login'
-  return new CliError('AUTH_REQUIRED', `${problem} (HTTP ${response.status}).`, 'Log in with mcpcli auth login.', {
+  const message = `${problem} (HTTP ${status}).${needsScope ? '' : explainRefusal(login)}`
+  return new CliError('AUTH_REQUIRED', message, 'Log in with mcpcli auth login.', {
     challenge: needsScope ? {...challenge, scope: computeScopeUnion(login?.scope, scope)} : challenge,
-    details: await detailsOf(response),
-    httpStatus: response.status,
+    httpStatus: status,
     unsent: true,
   })
+}
+
+function explainRefusal(login?: Login): string {
+  if (!login?.refusal) return ''
+  const isResource = login.refusal === 'invalid_target' && login.resource
+  return ` Its refresh was refused (${login.refusal}).${isResource ? ' The provider may need --no-resource.' : ''}`
 }
 
 export async function credentialRefused(response: Response): Promise<CliError> {
@@ -45,7 +59,7 @@ export async function credentialRefused(response: Response): Promise<CliError> {
   )
 }
 
-async function detailsOf(response: Response): Promise<string | undefined> {
+export async function detailsOf(response: Response): Promise<string | undefined> {
   const text = (await response.text().catch(() => '')).trim()
   // A long text is dropped whole: a token that was cut in two could not be masked.
   return text.startsWith('<') || text.length > 2000 ? undefined : text

@@ -34,7 +34,7 @@ export function clientProof(client: ProvingClient, authority: Authority, owner: 
       owner.hide(credentials)
       return headers.set('authorization', `Basic ${credentials}`)
     }
-    params.set('client_id', id)
+    if (id) params.set('client_id', id)
     if (method === 'client_secret_post' && secret) params.set('client_secret', secret)
     if (key) await keyProof(id, key, authority)(headers, params, url)
   }

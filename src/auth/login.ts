@@ -1,145 +1,107 @@
 // A whole login, from discovery to stored tokens.
-import {
-  computeScopeUnion,
-  OAuthError,
-  startAuthorization,
-  validateAuthorizationResponseIssuer,
-} from '@modelcontextprotocol/client'
+import {OAuthError} from '@modelcontextprotocol/client'
 
-import {CliError, messageOf} from '../errors.js'
+import {type CliError, findCliError, messageOf} from '../errors.js'
 import type {Remote} from '../http/remote.js'
 import type {Context} from '../terminal/context.js'
-import {Callback} from './callback.js'
-import type {Challenge} from './challenge.js'
-import {discover, type Discovery} from './discovery.js'
-import {tokenFile} from './location.js'
+import {authorize, type Flow, type Trip} from './authorization-code.js'
+import type {BrowserOptions} from './browser-authorization.js'
+import {Callback, DEFAULT_REDIRECT_URI} from './callback.js'
 import {clientCredentialsOf} from './client-credentials.js'
-import {checkEndpoint, oauthFailure} from './oauth-fetch.js'
-import {givenClient, register} from './registration.js'
-import {logInMachine} from './renewal.js'
-import {type Settings, settingsOf} from './settings.js'
-import {isPersonal, type Login, readLogins, secretsOf} from './store.js'
+import {logInClient} from './client-grants.js'
+import {loginsOf} from './current-login.js'
+import {discover, type Discovery, type LoginRequest} from './discovery.js'
+import {loginAgainWith} from './login-line.js'
+import {oauthFailure} from './oauth-fetch.js'
+import {givenClient, register, reuseRegistration} from './registration.js'
+import {chooseScope, OFFLINE_ACCESS, wordsOf} from './scope.js'
+import {checkSecretBinding} from './secret-binding.js'
+import {settingsOf} from './settings.js'
+import {type Client, isPersonal, type Login, secretsOf} from './store.js'
 import {replaceLogin} from './store-update.js'
-import {requestTokens} from './token-request.js'
-import {authorizeInBrowser, type BrowserOptions} from './browser-authorization.js'
 
-export interface LoginOptions extends Settings, BrowserOptions {
-  /** Undefined if the server has let a stranger in. */
-  challenge?: Challenge
-}
+export type LoginOptions = BrowserOptions & LoginRequest
 
-/** `given` comes before the settings in the server's entry, and those before what the last login had. */
 export async function logIn(context: Context, remote: Remote, given: LoginOptions): Promise<Login> {
-  const options = withSettings(given, settingsOf(remote.entry))
-  remote.owner.hide(options.clientSecret)
   const {env} = remote.owner
   const url = remote.url!
+  const options = {...given, serverWords: given.serverWords ?? ['-s', url.href]}
+  const entry = settingsOf(remote.entry)
+  remote.owner.hide(entry.clientSecret)
+  const credentials = (options.clientId ?? options.clientMetadataUrl) === undefined && clientCredentialsOf(env)
+  if (credentials) return logInClient(remote, credentials, options, true)
+
   // Read first, so that nobody goes through a login that cannot be saved.
-  const stored = readLogins(tokenFile(env, url))
-  const discovery = await discover(remote, options.challenge)
-  if (!options.challenge && !discovery.metadata)
-    throw new CliError('AUTH_FAILED', `${url.host} asks for no login, and offers none.`, 'Use it as it is.')
+  const last = loginsOf(env, url).find(isPersonal)
+  if (last) remote.owner.hide(...secretsOf(last))
+  const discovery = await discover(remote, options, last)
+  const {authority, callbackPort = 0, choices} = discovery
+  const named = givenClient(env, discovery, options, entry)
+  const usesEntrySecret = named?.secret !== undefined && named.id === entry.clientId
+  const secretUse = usesEntrySecret ? {...authority, clientId: named.id, serverWords: options.serverWords} : undefined
+  if (secretUse) checkSecretBinding(remote, secretUse)
 
-  const machine = (given.clientId ?? given.clientMetadataUrl) === undefined ? clientCredentialsOf(env) : undefined
-  if (machine)
-    return logInMachine(remote, {...machine, scope: given.scope ?? machine.scope ?? options.scope}, discovery)
-
-  const previous = stored.find(
-    (login) => isPersonal(login) && login.server === url.href && login.issuer === discovery.authority.issuer,
-  )
-  if (previous) remote.owner.hide(...secretsOf(previous))
-  const callbackPort = options.callbackPort ?? previous?.callbackPort
-  const callback = await Callback.listen(callbackPort)
+  const reused = named ? undefined : await reuseRegistration(remote, discovery, options.challenge)
+  const callback =
+    reused?.callback ?? (await Callback.listen(choices.redirectUri ?? DEFAULT_REDIRECT_URI, callbackPort))
+  const flow = {browser: options, callback, context, discovery, isClientGiven: named !== undefined, remote, secretUse}
   try {
-    const login = await authorize({callback, context, discovery, previous, remote}, {...options, callbackPort})
-    await replaceLogin(remote, login, () => login)
+    const first = await firstLogin(flow, options, named ?? reused?.client)
+    await replaceLogin(remote, first, () => first)
+    const login = await ensureRefreshToken(flow, first)
+    if (login !== first) await replaceLogin(remote, login, () => login)
     await callback.close(`Logged in to ${url.host}`, 'You can close this tab and go back to the terminal.')
     return login
-  } catch (error) {
+  } catch (thrown) {
+    const error = explain(thrown, discovery, options)
     await callback.close('The login failed', `${context.stderr.secrets.mask(messageOf(error))} See the terminal.`)
     throw error
   }
 }
 
-function withSettings(given: LoginOptions, settings: Settings): LoginOptions {
-  const {callbackPort = settings.callbackPort, challenge, clientId, clientMetadataUrl} = given
-  const namesClient = clientMetadataUrl !== undefined || (clientId !== undefined && clientId !== settings.clientId)
-  const wanted = challenge?.needsScope ? challenge.scope : undefined
-  const scope = given.scope ?? (settings.scope && computeScopeUnion(settings.scope, wanted))
-  return {...given, ...(!namesClient && settings), callbackPort, scope}
-}
-
-interface Attempt {
-  callback: Callback
-  context: Context
-  discovery: Discovery
-  /** The last login to this server at this issuer. */
-  previous?: Login
-  remote: Remote
-}
-
-async function authorize(attempt: Attempt, options: LoginOptions): Promise<Login> {
-  const {callback, context, discovery, previous, remote} = attempt
-  const {authority, metadata, resource} = discovery
-  const fail = (error: unknown): never => {
-    throw oauthFailure(error, `log in at ${authority.issuer}`, 'Start the login again, or tell the server’s operator.')
-  }
-  const scope = chooseScope(attempt, options)
-  const given = givenClient(remote, discovery, options, previous)
-  const client = given ?? (await register(remote, discovery, callback.url, scope))
-  const {authorizationUrl, codeVerifier} = await startAuthorization(authority.issuer, {
-    clientInformation: {client_id: client.id},
-    metadata,
-    redirectUrl: callback.url,
-    resource,
-    scope,
-    state: callback.state,
-  }).catch(fail)
-  for (const endpoint of [authorizationUrl, authority.tokenEndpoint]) checkEndpoint(remote, endpoint)
-
-  const answer = await authorizeInBrowser(context, authorizationUrl, callback, options)
-  remote.owner.hide(...answer.getAll('code'))
+/** If the provider refuses something that was only remembered, it is asked once more without that. */
+async function firstLogin(flow: Flow, request: LoginRequest, known?: Client): Promise<Login> {
+  const {callback, discovery, isClientGiven, remote} = flow
+  const entryScope = settingsOf(remote.entry).scope
+  const scope = chooseScope(discovery, request, entryScope)
+  const client = known ?? (await register(remote, discovery, callback.url, scope.scope))
+  const trip: Trip = {...scope, client, consent: discovery.previous?.consent}
   try {
-    const tokens = await requestTokens(remote, {...authority, resource}, client, {
-      grant_type: 'authorization_code',
-      code: readCode(answer, discovery),
-      code_verifier: codeVerifier,
-      redirect_uri: callback.url,
-    })
-    return {
-      server: remote.url!.href,
-      ...authority,
-      ...tokens,
-      callbackPort: options.callbackPort,
-      client,
-      grant: 'authorization_code',
-      isClientGiven: given !== undefined,
-      loggedInAt: new Date().toISOString(),
-      resource,
-      scope,
-    }
+    return await authorize(flow, trip)
   } catch (error) {
-    return fail(error)
+    const code = error instanceof OAuthError ? error.code : undefined
+    if (code === 'consent_required' && trip.consent === 'needed') return authorize(flow, {...trip, consent: undefined})
+    const fresh = chooseScope(discovery, request, entryScope, true)
+    // Some providers hold a client to the scope that it was registered with.
+    const isReused = known !== undefined && !isClientGiven
+    if (code !== 'invalid_scope' || (fresh.scope === scope.scope && !isReused)) throw error
+    const next = isClientGiven ? client : await register(remote, discovery, callback.url, fresh.scope)
+    return authorize(flow, {...trip, isScopeGiven: undefined, scope: undefined, ...fresh, client: next})
   }
 }
 
-function chooseScope({discovery, previous}: Attempt, options: LoginOptions): string | undefined {
-  const asked = previous?.scope ? computeScopeUnion(previous.scope, options.challenge?.scope) : discovery.scope
-  const scope = options.scope ?? asked
-  // An OpenID provider gives a refresh token only for this scope. Alone, it would replace the default ones.
-  const needsOffline = scope && discovery.metadata?.scopes_supported?.includes('offline_access')
-  return computeScopeUnion(scope, needsOffline ? 'offline_access' : undefined)
+/** A strict OpenID provider honours `offline_access` only with a consent page, which other tenants forbid. */
+async function ensureRefreshToken(flow: Flow, login: Login): Promise<Login> {
+  const {client, consent, isScopeGiven, refreshToken, scope, serverScope} = login
+  const isPromptGiven = login.choices?.parameters?.prompt !== undefined
+  if (refreshToken || consent || isPromptGiven || !wordsOf(scope).includes(OFFLINE_ACCESS)) return login
+  const {signal, stderr} = flow.context
+  stderr.line('The provider gave no refresh token, so it is asked once more, with its consent page.')
+  try {
+    const second = await authorize(flow, {client, consent: 'needed', isScopeGiven, scope, serverScope})
+    return second.refreshToken ? second : {...second, consent: 'useless'}
+  } catch (error) {
+    signal.throwIfAborted()
+    stderr.warn(`${oauthFailure(error, 'get a refresh token', '').message} The login lasts as long as its token.`)
+    return error instanceof OAuthError ? {...login, consent: 'useless'} : login
+  }
 }
 
-/** The issuer is checked first: an error from anyone else is not to be believed either. */
-function readCode(answer: URLSearchParams, {metadata}: Discovery): string {
-  validateAuthorizationResponseIssuer({
-    expectedIssuer: metadata?.issuer,
-    iss: answer.get('iss') ?? undefined,
-    issParameterSupported: metadata?.authorization_response_iss_parameter_supported === true,
-  })
-  const [code, error] = [answer.get('code'), answer.get('error')]
-  if (error) throw new OAuthError(error, answer.get('error_description') ?? error)
-  if (!code) throw new Error('the browser came back with no code')
-  return code
+function explain(error: unknown, {authority, resource}: Discovery, request: LoginRequest): CliError {
+  const {code = '', message = ''} = error instanceof OAuthError ? error : {}
+  let hint = 'Start the login again, or tell the server’s operator.'
+  if (resource && (code === 'invalid_target' || /\bresource\b(?! owner)/i.test(message)))
+    hint = `The provider may want another --resource than ${resource}. To send none, run: ${loginAgainWith(request, {resource: false})}`
+  else if (code === 'invalid_scope') hint = 'Name the scopes that the provider knows with mcpcli auth login --scope.'
+  return findCliError(error) ?? oauthFailure(error, `log in at ${authority.issuer}`, hint)
 }

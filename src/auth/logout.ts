@@ -7,8 +7,8 @@ import {clientProof} from './client-proof.js'
 import {tokenFile} from './location.js'
 import {clientCredentialsOf} from './client-credentials.js'
 import {oauthFailure, oauthFetch} from './oauth-fetch.js'
-import {isPersonal, type Login, readLogins, secretsOf} from './store.js'
-import {updateLogins} from './store-update.js'
+import {isPersonal, type Login, readTokenFile, secretsOf} from './store.js'
+import {updateTokenFile} from './store-update.js'
 
 export interface Logout {
   /** Why the tokens were not revoked, if the server said that it could. */
@@ -18,13 +18,14 @@ export interface Logout {
 }
 
 export async function logOut(remote: Remote): Promise<Logout[]> {
-  const path = tokenFile(remote.owner.env, remote.url!)
-  const isOurs = ({server}: Login): boolean => server === remote.url!.href
-  if (!readLogins(path).some(isOurs)) return []
+  const isOurs = ({server}: {server: string}): boolean => server === remote.url!.href
+  const isOthers = (record: {server: string}): boolean => !isOurs(record)
+  const stored = readTokenFile(tokenFile(remote.owner.env, remote.url!))
+  if (![...stored.logins, ...stored.secretBindings].some(isOurs)) return []
   let removed: Login[] = []
-  await updateLogins(remote, (logins) => {
+  await updateTokenFile(remote, ({logins, secretBindings}) => {
     removed = logins.filter(isOurs)
-    return logins.filter((login) => !isOurs(login))
+    return {logins: logins.filter(isOthers), secretBindings: secretBindings.filter(isOthers)}
   })
   return Promise.all(removed.map((login) => revoke(remote, login)))
 }
@@ -44,8 +45,8 @@ async function revoke(remote: Remote, login: Login): Promise<Logout> {
 }
 
 async function revokeToken(remote: Remote, login: Login, token: string, kind: string): Promise<void> {
-  const machine = clientCredentialsOf(remote.owner.env)
-  const client = !isPersonal(login) && machine?.id === login.client.id ? machine : login.client
+  const credentials = clientCredentialsOf(remote.owner.env)
+  const client = !isPersonal(login) && credentials?.id === login.client.id ? credentials : login.client
   const [headers, body] = [new Headers(), new URLSearchParams({token, token_type_hint: kind})]
   await clientProof(client, login, remote.owner)(headers, body, login.revocationEndpoint!)
   const response = await oauthFetch(remote)(login.revocationEndpoint!, {

@@ -9,29 +9,57 @@ import {abortable} from '../waiting.js'
 
 const REQUEST_SECONDS = 30
 const LONGEST_REASON = 1000
-const SECRET_PARAMETERS = ['client_assertion', 'client_secret', 'code', 'code_verifier', 'refresh_token', 'token']
+const SECRET_PARAMETERS = [
+  'assertion',
+  'client_assertion',
+  'client_secret',
+  'code',
+  'code_verifier',
+  'refresh_token',
+  'token',
+]
 const TRY_LATER = 'Try again later. No login was changed.'
 
 export function oauthFetch(remote: Remote): FetchLike {
   return async (url, init) => {
     const {host, origin, pathname} = new URL(url)
-    const signal = AbortSignal.timeout(REQUEST_SECONDS * 1000)
+    const timeout = new AbortController()
+    const {signal} = timeout
+    // Seconds are counted one by one, so that a suspension counts as one. The answer may hold the only refresh token.
+    let seconds = 0
+    const clock = setInterval(() => ++seconds >= REQUEST_SECONDS && timeout.abort(), 1000).unref()
     if (init?.body instanceof URLSearchParams) remote.owner.hide(...secretsIn(init.body))
     try {
       checkEndpoint(remote, url)
       const response = await abortable(remote.send(await readRequest(url, {...init, signal})), remote.owner.signal)
       remote.owner.trace?.(`${init?.method ?? 'GET'} ${origin}${pathname}: HTTP ${response.status}`)
       // Whatever its body says, such an answer is no verdict on a token.
-      if (init?.method === 'POST' && (response.status >= 500 || response.status === 429))
-        throw new CliError('AUTH_FAILED', `${host} answered HTTP ${response.status}.`, TRY_LATER)
-      return response.toStandard(await response.text())
+      const outage = init?.method === 'POST' && tryLater(response.status, url)
+      if (outage) throw outage
+      const {headers, status} = response
+      return new Response(withoutUnsetMembers(await response.text()) || null, {headers: [...headers], status})
     } catch (error) {
-      const cause = signal.aborted
+      throw signal.aborted
         ? new CliError('TIMEOUT', `${host} did not answer within ${REQUEST_SECONDS} s.`, TRY_LATER)
         : error
-      // The SDK takes any other kind of error for a missing document, and would look elsewhere.
-      throw new TypeError(messageOf(cause), {cause})
+    } finally {
+      clearInterval(clock)
     }
+  }
+}
+
+/** The error for a status that says only that the server cannot answer now. */
+export function tryLater(status: number, url: string | URL): CliError | undefined {
+  if (status < 500 && status !== 408 && status !== 429) return undefined
+  return new CliError('AUTH_FAILED', `${new URL(url).host} answered HTTP ${status}.`, TRY_LATER)
+}
+
+/** Many providers write null or "" for a member that is not set, which the SDK's schemas refuse or take for a value. */
+function withoutUnsetMembers(text: string): string {
+  try {
+    return JSON.stringify(JSON.parse(text), (_, value: unknown) => (value === null || value === '' ? undefined : value))
+  } catch {
+    return text
   }
 }
 
@@ -52,14 +80,19 @@ export function checkEndpoint(remote: Remote, endpoint: string | URL): void {
   )
 }
 
-/** `doing` completes "Cannot …". Interrupts pass through. */
+/** `doing` completes "Cannot …". Interrupts pass through, and so does a file that cannot be written. */
 export function oauthFailure(cause: unknown, doing: string, hint: string): CliError {
   const own = findCliError(cause)
-  if (own && ['HUNG_UP', 'INTERRUPTED', 'TERMINATED'].includes(own.code)) return own
+  if (own && ['HUNG_UP', 'INTERRUPTED', 'TERMINATED', 'WRITE_FAILED'].includes(own.code)) return own
   const reason = own?.message ?? reasonOf(cause)
   // A long one is dropped whole: a token that was cut in two could not be masked.
   const shown = reason.length > LONGEST_REASON ? 'the answer was not understood' : oneLine(reason).replace(/\.$/, '')
   return new CliError('AUTH_FAILED', `Cannot ${doing}: ${shown}.`, own?.hint ?? hint, {unsent: true})
+}
+
+/** The HTTP status of an answer that held no OAuth error. The SDK gives it only in its message. */
+export function bareStatusOf({message}: OAuthError): string | undefined {
+  return /^(HTTP \d+): Invalid OAuth error/.exec(message)?.[1]
 }
 
 function reasonOf(error: unknown): string {
@@ -67,7 +100,7 @@ function reasonOf(error: unknown): string {
   if (error instanceof RegistrationRejectedError)
     return `HTTP ${error.status} ${/^\s*</.test(error.body) ? '' : error.body}`
   if (error instanceof OAuthError) {
-    const status = /^(HTTP \d+): Invalid OAuth error/.exec(error.message)?.[1]
+    const status = bareStatusOf(error)
     if (status) return `the authorisation server answered ${status}`
     return error.message && error.message !== String(error.code) ? `${error.message} (${error.code})` : error.code
   }

@@ -1,5 +1,6 @@
 // What may be shown of a login.
 import {Secrets} from '../text/secrets.js'
+import type {ClientCredentials} from './client-credentials.js'
 import {isExpired, isPersonal, type Login} from './store.js'
 
 export interface Status {
@@ -11,11 +12,15 @@ export interface Status {
   server: string
   /** `renewable` has run out, and the next command will get a new token by itself. */
   state: 'active' | 'expired' | 'renewable'
+  subject?: string
+  tokenType: 'Bearer' | 'DPoP'
 }
 
-export function statusOf(login: Login, machineId?: string): Status {
-  const {client, expiresAt, grant, grantedScope, issuer, refreshToken, scope} = login
-  const canRenew = isPersonal(login) ? refreshToken !== undefined : client.id === machineId
+export function statusOf(login: Login, credentials?: ClientCredentials): Status {
+  const {client, expiresAt, grant, grantedScope, issuer, refreshToken, refusal, scope, subject, tokenType} = login
+  const canRenew = isPersonal(login)
+    ? Boolean(refreshToken) && !refusal
+    : grant === credentials?.grant && client.id === credentials.id
   return {
     server: shownUrl(login.server),
     state: isExpired(login) ? (canRenew ? 'renewable' : 'expired') : 'active',
@@ -23,6 +28,8 @@ export function statusOf(login: Login, machineId?: string): Status {
     grant,
     clientId: client.id,
     scope: grantedScope ?? scope,
+    subject,
+    tokenType: tokenType ?? 'Bearer',
     expiresAt,
   }
 }
@@ -34,13 +41,13 @@ export function shownUrl(url: string): string {
   return secrets.mask(url)
 }
 
-export function statusRows({clientId, expiresAt, grant, issuer, scope, server, state}: Status): string[][] {
+export function statusRows({clientId, expiresAt, grant, issuer, scope, server, state, subject}: Status): string[][] {
   const states = {
     active: `logged in${expiresAt ? `; the token lasts until ${expiresAt}` : ''}`,
     expired: 'expired; log in again',
     renewable: 'logged in; the token is renewed on the next use',
   }
-  const client = grant === 'client_credentials' ? `${clientId} (client credentials)` : clientId
-  const rows = {Server: server, Status: states[state], Issuer: issuer, Client: client, Scope: scope}
+  const client = isPersonal({grant}) ? clientId : `${clientId} (${grant.replace('_', ' ')})`.trim()
+  const rows = {Server: server, Status: states[state], Issuer: issuer, Client: client, Subject: subject, Scope: scope}
   return Object.entries(rows).filter((row): row is [string, string] => row[1] !== undefined)
 }

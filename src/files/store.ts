@@ -62,7 +62,12 @@ export async function updateFile(path: string, change: Change<string>, {signal}:
 
 /** A JSON file of ours, without its `version`. A missing one is empty; a damaged or newer one is an error. */
 export function readStore(path: string, version: number): JsonObject {
-  return parseStore(fs.existsSync(path) ? readTextSync(path) : '', path, version)
+  try {
+    return parseStore(fs.existsSync(path) ? readTextSync(path) : '', path, version)
+  } catch (error) {
+    // With no system error as its cause, the file was read and is not text.
+    throw hasCode(error, 'BAD_INPUT') && !(error as Error).cause ? new DamagedStore(path) : error
+  }
 }
 
 /** `updateFile` for a JSON file of ours. One that is damaged or newer is never overwritten. */
