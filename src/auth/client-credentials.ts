@@ -7,9 +7,9 @@ import {decodeJwt, type JWTPayload} from 'jose'
 import type {Environment} from '../environment.js'
 import {CliError, usageError} from '../errors.js'
 import {expandHome} from '../files/folders.js'
-import {readText, readTextSync} from '../files/read.js'
+import {type Reader, readText, readTextSync} from '../files/read.js'
 import {isFile} from '../files/stats.js'
-import type {Context} from '../terminal/context.js'
+import type {Secrets} from '../text/secrets.js'
 import {type Account, type AuthorityName, isSameUrl, type Login} from './store.js'
 
 export interface ClientCredentials {
@@ -30,7 +30,7 @@ const PROOF_VARIABLES = ['MCPCLI_CLIENT_SECRET', 'MCPCLI_CLIENT_KEY']
 const SECRET_VARIABLES = [...PROOF_VARIABLES, ...Object.values(JWT_VARIABLES), 'MCPCLI_IDP_CLIENT_SECRET']
 
 /** The caller's environment, with each secret that a `_FILE` variable names read into the variable itself. */
-export async function withClientSecrets(context: Context): Promise<Environment> {
+export async function withClientSecrets(context: Reader & {secrets: Secrets}): Promise<Environment> {
   const env = {...context.env}
   for (const name of SECRET_VARIABLES) {
     const path = env[`${name}_FILE`]
@@ -41,7 +41,7 @@ export async function withClientSecrets(context: Context): Promise<Environment> 
     env[name] = (path ? await readText(context, path) : env[name])?.trim()
     if (path && !env[name]) throw usageError(`${path} is empty.`, `Check ${name}_FILE.`)
     if (path && path !== '-') env[`${name}_FILE`] = resolve(context.cwd, expandHome(path, context))
-    context.stderr.secrets.add(env[name])
+    context.secrets.add(env[name])
   }
   checkVariables(env)
   return env
