@@ -6,7 +6,7 @@ const OCLIF = {group: ['@oclif/*'], allowTypeImports: true, message: 'Only comma
 const SDK = {
   group: ['@modelcontextprotocol/*'],
   allowTypeImports: true,
-  message: 'Only client/, transports/, auth/ and demo/ know the SDK.',
+  message: 'Only mcp/, auth/, check/, skills/ and demo/ know the SDK.',
 }
 const COMMANDS = {
   regex: '^(\\.\\./)+(commands|cli)/',
@@ -14,7 +14,7 @@ const COMMANDS = {
   message: 'Imports point from commands to features, never back.',
 }
 const FEATURES = {
-  regex: '^\\.\\./(?!json/|files/)[^/]+/',
+  regex: '^\\.\\./(?!json/|files/|text/)[^/]+/',
   allowTypeImports: true,
   message: 'This folder lies below the features.',
 }
@@ -50,8 +50,8 @@ export default typescript.config(
     },
   },
   restrict(['src/**/*.ts'], OCLIF, SDK, COMMANDS),
-  restrict(['src/{client,transports,auth,demo}/**'], OCLIF, COMMANDS),
+  restrict(['src/{mcp,auth,check,demo,skills}/**'], OCLIF, COMMANDS),
   restrict(['src/{terminal,json,files}/**'], OCLIF, SDK, FEATURES),
   restrict(['src/{commands,cli}/**', 'src/main.ts'], SDK),
-  {files: ['src/launcher/**', 'src/**/process-*.ts'], rules: {'no-restricted-properties': 'off'}},
+  {files: ['src/index.ts', 'src/launcher/**', 'src/**/process-*.ts'], rules: {'no-restricted-properties': 'off'}},
 )

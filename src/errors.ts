@@ -1,4 +1,5 @@
 // The one error type. Codes are stable; messages are not.
+import type {TransportErrorFacts} from './plugin-api.js'
 
 /** Every error code, with the exit status that it leads to. */
 export const EXIT_STATUS = {
@@ -50,18 +51,14 @@ export interface Challenge {
   scope?: string
 }
 
-export interface ErrorFacts {
-  cause?: unknown
+export interface ErrorFacts extends Omit<TransportErrorFacts, 'hint'> {
   /** With AUTH_REQUIRED: what a login would have to satisfy. */
   challenge?: Challenge
-  /** Text to show under the message, such as the server's last lines on stderr. */
-  details?: string
-  httpStatus?: number
-  /** A tool call went out and no answer came back. */
+  /** A tool call went out, and what it did is not known. */
   mayHaveRun?: boolean
   rpcCode?: number
-  /** The request provably never reached the server's handler. */
-  unsent?: boolean
+  /** The `data` of the server's JSON-RPC error. */
+  rpcData?: unknown
 }
 
 export class CliError extends Error {
@@ -79,6 +76,10 @@ export class CliError extends Error {
   with(facts: ErrorFacts): CliError {
     return new CliError(this.code, this.message, this.hint, {...this.facts, ...facts})
   }
+
+  withHint(hint: string): CliError {
+    return new CliError(this.code, this.message, hint, this.facts)
+  }
 }
 
 export function usageError(message: string, hint: string): CliError {
@@ -94,6 +95,11 @@ export function findCliError(error: unknown): CliError | undefined {
 export function toCliError(error: unknown): CliError {
   const hint = 'This is a fault in mcpcli. Please report it, with the output of the same command under -vv.'
   return findCliError(error) ?? new CliError('INTERNAL', messageOf(error), hint, {cause: error})
+}
+
+/** Whether the user or a signal stopped the work. */
+export function isInterrupt(error: unknown): boolean {
+  return hasCode(error, 'HUNG_UP', 'INTERRUPTED', 'TERMINATED')
 }
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {

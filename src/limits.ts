@@ -10,6 +10,9 @@ export const MAX_REDIRECTS = 10
 /** How long a server's schema may keep a check busy. */
 export const MAX_CHECK_MS = 2000
 
+/** Servers close an idle socket after two seconds or more, so one idle for longer than this may be closing. */
+export const FRESH_SOCKET_MS = 1000
+
 /** The longest delay that a timer takes; anything above it fires at once. */
 export const FOREVER_MS = 2 ** 31 - 1
 

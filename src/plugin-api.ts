@@ -1,4 +1,4 @@
-// The types that plugins build on, and nothing else.
+// The types that plugins build on. It imports nothing, since it is published as it is.
 
 /** The `mcpcli` block of a plugin's package.json. */
 export interface PluginDeclaration {
@@ -33,9 +33,9 @@ export interface ServerEntry {
   [key: string]: unknown
   args?: string[]
   command?: string
-  /** The absolute folder that a local server runs in. */
+  /** The absolute folder to run in. A server with an http or https URL has none. */
   cwd?: string
-  /** The whole environment of a local server. */
+  /** The whole environment to run in. A server with an http or https URL has none. */
   env?: Record<string, string>
   headers?: Record<string, string>
   transport?: string
@@ -54,26 +54,96 @@ export interface Transport {
   onclose?: () => void
   /** The last error before `onclose` is shown to the user as the cause. */
   onerror?: (error: Error) => void
+  /** `extra.relatedRequestId` names the request on whose own stream the message came. */
   onmessage?: (message: Message, extra?: Message) => void
+  /** For a separate stream of notifications: called with the cause when it is lost, and without when it is back. */
+  onstream?: (cause?: Error) => void
   /** A rejection fails the request that `message` is, and no other. */
   send(message: Message, options?: Message): Promise<void>
   setProtocolVersion?: (version: string) => void
   start(): Promise<void>
 }
 
+export type TransportErrorCode =
+  | 'BAD_INPUT'
+  | 'CONFIG'
+  | 'CONNECTION_FAILED'
+  | 'CONNECTION_LOST'
+  | 'HTTP_STATUS'
+  | 'LIMIT'
+  | 'PROTOCOL'
+  | 'SERVER_EXITED'
+  | 'SESSION_EXPIRED'
+  | 'START_FAILED'
+  | 'USAGE'
+
+export interface TransportErrorFacts {
+  cause?: unknown
+  /** Text to show under the message. */
+  details?: string
+  /** The next step for the user. */
+  hint?: string
+  httpStatus?: number
+  /** The fault may pass, so a request that is safe to repeat is sent again. */
+  isTransient?: boolean
+  /** How many seconds the server wants to be left alone. */
+  retryAfter?: number
+  /** The server does not speak this transport: the next one that claims its URL gets a turn. */
+  tryNext?: boolean
+  /** The request provably never reached the server's handler. */
+  unsent?: boolean
+}
+
+export interface FetchInit extends RequestInit {
+  /** The request does no harm if it arrives twice, so it may use a socket that has long been idle. */
+  isRepeatable?: boolean
+  /** Its body is the user's data, so a redirect to another origin is refused. */
+  staysAtOrigin?: boolean
+}
+
+/** A Response, with two members that spare the time of loading Node's own fetch. */
+export interface FetchResponse extends Response {
+  chunks(): AsyncIterable<Uint8Array>
+  /** `name` is in lower case. */
+  header(name: string): string | undefined
+}
+
+export interface ProcessHandlers {
+  /** Output on its stdout. Its stderr goes to the server's log. */
+  onData(chunk: Uint8Array): void
+  /** It has exited or closed its stdout. The error says how. */
+  onExit(error: Error): void
+}
+
+export interface ServerProcess {
+  /** Closes its input, and then ends it together with all that it started. */
+  end(): Promise<void>
+  write(data: string | Uint8Array): void
+}
+
 export interface TransportContext {
-  /** Sends the entry's headers, and handles proxies, redirects and OAuth. */
-  fetch: typeof fetch
+  /** Makes the error to throw, or to pass to `onerror`, for a failure that is no bug of the transport. */
+  error(code: TransportErrorCode, message: string, facts?: TransportErrorFacts): Error
+  /** Sends the entry's headers, and handles proxies, redirects, cookies and OAuth. */
+  fetch: (input: Request | string | URL, init?: FetchInit) => Promise<FetchResponse>
   /** Notes a fault of the server that did no harm. `mcpcli check` reports it, and `-v` shows it. */
   forgive(kind: 'lingered' | 'noise', detail: string): void
   /** One line of the server's log: shown under `-v`, and with a failure. */
   log(line: string): void
   /** `JSON.parse` that keeps the digits of large integers. */
   parse(text: string): Message
+  /** Opens this many sockets for `fetch` at once, so that no later request waits for one. */
+  preconnect(url: string | URL, count: number): void
   /** Aborts when the connection has been closed. */
   signal: AbortSignal
+  /** Starts the entry's `command`, with its `args`, `env` and `cwd`. */
+  spawn(server: ServerEntry, handlers: ProcessHandlers): Promise<ServerProcess>
   /** `JSON.stringify` that keeps the digits of large integers. */
   stringify(message: Message): string
+  /** One line that `-vv` shows among the messages. */
+  trace(line: string): void
+  /** A built-in transport, such as `stdio`, for this entry. */
+  transport(name: string, server: ServerEntry): Promise<Transport>
 }
 
 export type TransportFactory = (server: ServerEntry, context: TransportContext) => Promise<Transport> | Transport

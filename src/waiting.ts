@@ -22,8 +22,11 @@ export function settlesWithin(work: Promise<unknown>, ms: number): Promise<boole
   })
 }
 
-export function sleep(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms))
+/** Rejects with the signal's reason as soon as it aborts, and leaves no timer behind. */
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  let timer: NodeJS.Timeout
+  const slept = new Promise<void>((resolve) => (timer = setTimeout(resolve, ms)))
+  return signal ? abortable(slept, signal).finally(() => clearTimeout(timer)) : slept
 }
 
 export interface Deferred<T> {

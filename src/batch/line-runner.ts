@@ -1,12 +1,14 @@
 // Turns one line of a batch into its outcome, with the checks that `call` makes.
-import {checkArguments, type Validation} from '../arguments/check.js'
-import {callTool, findOutputFault} from '../mcp/call-tool.js'
-import type {Session} from '../mcp/session.js'
-import {findTool, listToolsIfAble, type Tool} from '../mcp/tools.js'
-import {CliError, messageOf, toCliError} from '../errors.js'
+import {type ErrorJson, errorJson} from '../error-json.js'
+import {CliError, hasCode, messageOf, toCliError} from '../errors.js'
+import type {Interaction} from '../interaction/interaction.js'
 import {parseUserJson} from '../json/parse.js'
 import {isObject, type JsonObject} from '../json/values.js'
-import {type ErrorJson, errorJson} from '../terminal/report.js'
+import {FOREVER_MS} from '../limits.js'
+import {callTool} from '../mcp/call-tool.js'
+import {currentList, findTool} from '../mcp/tools.js'
+import type {Validation} from '../schema/check-arguments.js'
+import {sleep} from '../waiting.js'
 import type {Line} from './lines.js'
 
 export interface Outcome {
@@ -22,72 +24,88 @@ const LINE_FORM = 'A line is {"tool": NAME, "arguments": {…}, "id": ANY}, or w
 const MOST_WARNINGS = 100
 
 const badLine = (message: string): CliError => new CliError('BAD_INPUT', message, LINE_FORM)
-const ignoreProgress = (): void => {}
 
 export class LineRunner {
-  #listedAtChange = -1
-  #tools?: Promise<Tool[] | undefined>
+  /** Set for good once the server has asked for a wait that is longer than the timeout. */
+  #refusal?: CliError
+  /** Until when the server wants to be left alone. */
+  #resumesAt = 0
   readonly #warned = new Set<string>()
 
   constructor(
-    private readonly session: Session,
+    private readonly interaction: Interaction,
     private readonly options: {tool?: string; validate: Validation},
   ) {}
 
   /** Fails before any line is run when the server, or the one tool, is not there. */
   async prepare(): Promise<void> {
-    const tools = await this.#listTools()
-    if (this.options.tool !== undefined) findTool(this.session, tools, this.options.tool)
+    const {tool, validate} = this.options
+    const call = this.interaction.call()
+    const {refusal} = await currentList(call)
+    if (refusal && validate === 'full') throw refusal
+    if (tool !== undefined && !refusal && validate !== 'off') findTool(call, tool)
   }
 
   /** Never rejects. */
   async run({number: line, text}: Line): Promise<Outcome> {
-    const {context, questions} = this.session
+    const {connection, context, options} = this.interaction
+    const {tool, validate} = this.options
+    const onWarning = (warning: string): void => this.#warn(line, warning)
     let id: unknown
     try {
       const fields = parseLine(text)
-      if (this.options.tool === undefined) id = fields.id
-      const {name, values} =
-        this.options.tool === undefined ? readCall(fields) : {name: this.options.tool, values: fields}
-      const tool = findTool(this.session, await this.#listTools(), name)
-      await checkArguments(tool, values, this.options.validate, (warning) => this.#warn(line, warning))
+      if (tool === undefined) id = fields.id
+      const {name, values} = tool === undefined ? readCall(fields) : {name: tool, values: fields}
+      if (this.#resumesAt > 0) await this.#awaitServer()
+      const outcome = await callTool(connection, name, values, {
+        ...options,
+        onProgress: undefined,
+        onWarning,
+        reusesList: true,
+        validate,
+      })
 
-      const missedBefore = questions.missed
-      const result = await callTool(this.session, tool, values, ignoreProgress)
-      const fault = tool.outputSchema && (await findOutputFault(tool, result))
-      if (fault) this.#warn(line, fault)
-      const unanswered = questions.failure(missedBefore)
-      return {
-        line,
-        id,
-        ok: result.isError !== true && !unanswered,
-        result,
-        error: unanswered && errorJson(unanswered, context),
-      }
+      const {declined, result} = outcome
+      const fault = outcome.tool.outputSchema && (await outcome.outputFault())
+      if (fault) onWarning(fault)
+      const error = declined && errorJson(declined, context.secrets)
+      return {line, id, ok: result.isError !== true && !declined, result, error}
     } catch (thrown) {
-      return {line, id, ok: false, error: errorJson(this.#explain(toCliError(thrown)), context)}
+      const error = toCliError(thrown)
+      this.#heedRetryAfter(error)
+      return {line, id, ok: false, error: errorJson(this.#explain(error), context.secrets)}
     }
+  }
+
+  async #awaitServer(): Promise<void> {
+    const {signal} = this.interaction.context
+    // An interrupt ends the wait, and the call then reports it.
+    while (!this.#refusal && !signal.aborted && this.#resumesAt > Date.now())
+      await sleep(Math.min(this.#resumesAt - Date.now(), FOREVER_MS), signal).catch(() => {})
+    if (this.#refusal) throw this.#refusal
   }
 
   /** Tells the lines that never went out from the calls that the loss of the connection cut off. */
   #explain(error: CliError): CliError {
-    if (!error.facts.unsent || (error.facts.httpStatus && !this.session.connection.failure)) return error
+    const {httpStatus, unsent} = error.facts
+    const isOwnFault = hasCode(error, 'LOCKED', 'RPC_ERROR', 'UNKNOWN_TOOL')
+    if (!unsent || isOwnFault || (httpStatus && !this.interaction.connection.failure)) return error
     return new CliError('NOT_SENT', `The line was never sent. ${error.message}`, 'It is safe to send again.')
   }
 
-  /** Listed once, and again when the server announces a change. */
-  #listTools(): Promise<Tool[] | undefined> {
-    const {failure, toolChanges} = this.session.connection
-    if (this.#tools && (failure || toolChanges === this.#listedAtChange)) return this.#tools
-    const earlier = this.#tools
-    this.#listedAtChange = toolChanges
-    return (this.#tools = earlier ? listToolsIfAble(this.session).catch(() => earlier) : listToolsIfAble(this.session))
+  #heedRetryAfter({code, facts: {retryAfter}}: CliError): void {
+    if (retryAfter === undefined || code === 'NOT_SENT') return
+    const {seconds} = this.interaction.settings.timeout
+    this.#resumesAt = Math.max(this.#resumesAt, Date.now() + retryAfter * 1000)
+    if (seconds === 0 || retryAfter <= seconds) return
+    const message = `The line was never sent. The server asked for a wait of ${retryAfter} s, which is past the timeout.`
+    this.#refusal ??= new CliError('NOT_SENT', message, 'It is safe to send again after that.', {retryAfter})
   }
 
   #warn(line: number, warning: string): void {
     if (this.#warned.has(warning) || this.#warned.size >= MOST_WARNINGS) return
     this.#warned.add(warning)
-    this.session.context.stderr.warn(`Line ${line}: ${warning}`)
+    this.interaction.context.warn(`Line ${line}: ${warning}`)
   }
 }
 

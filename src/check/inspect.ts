@@ -1,6 +1,6 @@
 // Looks a server over, from its start to its exit, and calls no tool.
 import {fetchList, fetchListOrNone} from '../mcp/lists.js'
-import type {Session} from '../mcp/session.js'
+import type {Interaction} from '../interaction/interaction.js'
 import {listTools} from '../mcp/tools.js'
 import {hasCode, messageOf} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
@@ -18,14 +18,14 @@ export interface Inspection {
 }
 
 /** `close` ends the server, whose way of leaving is part of the check. */
-export async function inspect(session: Session, close: () => Promise<void>): Promise<Inspection> {
-  const record = new WireRecord((text) => session.context.stderr.secrets.mask(text))
-  session.listeners.add(record.hear)
+export async function inspect(interaction: Interaction, close: () => Promise<void>): Promise<Inspection> {
+  const record = new WireRecord((text) => interaction.context.stderr.secrets.mask(text))
+  interaction.listeners.add(record.hear)
   const startedAt = Date.now()
-  const {client, isModern} = await session.connect()
+  const call = interaction.call()
+  const {capabilities, isModern, revision: protocolVersion} = await call.connect()
   const startMs = Date.now() - startedAt
-  const protocolVersion = client.getNegotiatedProtocolVersion()
-  const {prompts, resources, tools} = client.getServerCapabilities() ?? {}
+  const {prompts, resources, tools} = capabilities
 
   const findings: Finding[] = []
   const attempt = async (method: string, list: () => Promise<unknown>, isPromised = true): Promise<void> => {
@@ -36,10 +36,10 @@ export async function inspect(session: Session, close: () => Promise<void>): Pro
       if (isPromised) findings.push(finding('list-failed', method, messageOf(error)))
     }
   }
-  await attempt('tools/list', () => listTools(session), Boolean(tools))
-  if (prompts) await attempt('prompts/list', () => fetchList(session, 'prompts'))
-  if (resources) await attempt('resources/list', () => fetchList(session, 'resources'))
-  if (resources) await attempt('resources/templates/list', () => fetchListOrNone(session, 'resourceTemplates'))
+  await attempt('tools/list', () => listTools(call), Boolean(tools))
+  if (prompts) await attempt('prompts/list', () => fetchList(call, 'prompts'))
+  if (resources) await attempt('resources/list', () => fetchList(call, 'resources'))
+  if (resources) await attempt('resources/templates/list', () => fetchListOrNone(call, 'resourceTemplates'))
   await close()
 
   const listed = record.listedTools

@@ -1,5 +1,5 @@
 // What the traffic of a connection shows of a server's faults.
-import type {ConnectionEvent} from '../mcp/audience.js'
+import type {ConnectionEvent} from '../mcp/requester.js'
 import {faultsOfMessage} from '../mcp/specification.js'
 import {stringifyJson} from '../json/exact.js'
 import {asArray, asObject, type JsonObject} from '../json/values.js'
@@ -45,7 +45,7 @@ export class WireRecord {
   }
 
   readonly hear = (event: ConnectionEvent): void => {
-    if (event.type === 'warning') this.#warnings.push(event.text)
+    if (event.type === 'forgiven' && event.kind === 'header-mark') this.#warnings.push(event.detail)
     else if (event.type === 'forgiven' && event.kind === 'lingered') this.#isLingering = true
     else if (event.type === 'forgiven' && event.kind === 'probe') this.#probeFault = event.detail
     else if (event.type === 'forgiven') (this.#noise ??= {count: 0, first: event.detail}).count++

@@ -1,16 +1,16 @@
 // What every command of mcpcli shares: a context in place of the process, and one way to fail.
 import {Command} from '@oclif/core/command'
 import type {Config} from '@oclif/core/config'
-import type {Input, ParserOutput} from '@oclif/core/interfaces'
-import {parse} from '@oclif/core/parser'
+import type {Input} from '@oclif/core/interfaces'
 
+import {usageError} from '../errors.js'
 import type {Connections} from '../keep-alive/keeping.js'
 import type {Server} from '../servers/server.js'
-import {messageOf, usageError} from '../errors.js'
 import type {Context} from '../terminal/context.js'
 import {report} from '../terminal/report.js'
-import {didYouMean} from '../text/suggest.js'
-import {processContext} from './process-context.js'
+import {type Parsed, parseWords} from './parse.js'
+
+export type {Parsed}
 
 /** Who runs a command: the process, the keep-alive process or the shell. */
 export interface Host {
@@ -23,20 +23,33 @@ export interface Host {
 }
 
 type Values = Record<string, unknown>
-export type Parsed<F extends Values = Values, A extends Values = Values> = ParserOutput<F, Values, A> & {
-  /** The words that are no flags, in order. oclif's `argv` reorders repeated ones. */
-  words: string[]
-}
 
-const CHOOSES_SERVER = ['all', 'config', 'env', 'header', 'keep-alive', 'protocol', 'root', 'server', 'transport']
+/** Finds the command that the words name. What it returns runs that command, and resolves to the exit status. */
+export type FindCommand = (words: string[]) => ((host: Host) => Promise<number>) | undefined
+
+const CHOOSES_SERVER = [
+  'all',
+  'config',
+  'env',
+  'header',
+  'keep-alive',
+  'protocol',
+  'root',
+  'server',
+  'session',
+  'transport',
+]
 
 export abstract class BaseCommand extends Command {
   protected readonly context: Context
+  /** The exit status, from when it is known. It holds even if the reader then leaves early. */
+  protected verdict = 0
 
   constructor(
     argv: string[],
     config: Config,
-    protected readonly host: Host = {context: processContext()},
+    protected readonly host: Host,
+    protected readonly findCommand: FindCommand,
   ) {
     super(argv, config)
     this.context = host.context
@@ -54,7 +67,7 @@ export abstract class BaseCommand extends Command {
     try {
       status = (await this.execute()) ?? 0
     } catch (error) {
-      status = await report(error, this.context, this.argv.includes('--json'))
+      status = (await report(error, this.context, this.argv.includes('--json'))) || this.verdict
     }
     await this.cleanUp()
     return status
@@ -69,31 +82,13 @@ export abstract class BaseCommand extends Command {
   protected abstract execute(): Promise<number | void>
 
   protected async read<F extends Values, A extends Values>(command: Input<F, Values, A>): Promise<Parsed<F, A>> {
-    const output = await this.#parse(command)
-    const words = output.raw.filter(({type}) => type === 'arg').map(({input}) => input)
+    const output = await parseWords(this.argv, command, this.context.secrets)
     const {inherited} = this.host
-    if (!inherited) return {...output, words}
+    if (!inherited) return output
 
     const refused = CHOOSES_SERVER.find((name) => output.flags[name] !== undefined)
     if (refused)
       throw usageError(`The shell has one server, so a line cannot take --${refused}.`, 'Start another shell with it.')
-    return {...output, flags: {...inherited.flags, ...output.flags}, raw: [...inherited.raw, ...output.raw], words}
-  }
-
-  /** oclif's parser without its hooks, which would need the whole config loaded. */
-  async #parse<F extends Values, A extends Values>(command: Input<F, Values, A>): Promise<ParserOutput<F, Values, A>> {
-    try {
-      return await parse<F, Values, A>(this.argv, command)
-    } catch (error) {
-      const [unknown] = (error as {flags?: string[]}).flags ?? []
-      const help = `See mcpcli help ${this.id?.replace(':', ' ')}.`
-      const known = Object.keys(command.flags ?? {}).map((name) => `--${name}`)
-      throw usageError(
-        messageOf(error)
-          .replace(/\nSee more help.*|\n\nNote: .*/s, '')
-          .replace(/^Parsing (\S+) \n\t/, '$1: '),
-        unknown ? didYouMean(unknown, known, help) : help,
-      )
-    }
+    return {...output, flags: {...inherited.flags, ...output.flags}, raw: [...inherited.raw, ...output.raw]}
   }
 }

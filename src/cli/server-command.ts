@@ -1,28 +1,32 @@
-// A command that talks to a server: resolves it, opens sessions and releases them.
-import {readGiven} from '../arguments/given.js'
-import type {Target} from '../mcp/connection.js'
+// A command that talks to a server: resolves it, takes a connection and gives it back.
+import {readRawArguments, type ValuePair} from '../arguments/raw.js'
+import type {CliError} from '../errors.js'
+import {Interaction} from '../interaction/interaction.js'
 import {freshConnections, type Lease} from '../keep-alive/keeping.js'
-import {DEFAULT_TIMEOUT} from '../mcp/deadline.js'
-import {Session} from '../mcp/session.js'
-import {resolveServer} from '../servers/resolve.js'
-import {applyOverrides, type Server} from '../servers/server.js'
-import {checkRoots} from '../servers/target.js'
+import {timeoutOf} from '../mcp/deadline.js'
 import {type Plugins, readPlugins} from '../plugins/installed.js'
-import type {Environment} from '../environment.js'
+import type {Target} from '../servers/open.js'
+import {resolveServer} from '../servers/resolve.js'
+import {applyOverrides, runsLocally, type Server} from '../servers/server.js'
+import {targetFor} from '../servers/target-for.js'
+import {checkRoots} from '../servers/target.js'
 import {report} from '../terminal/report.js'
-import {chooseTransports} from '../transports/registry.js'
 import {BaseCommand, type Parsed} from './base-command.js'
 import type {ServerFlags} from './flags.js'
 import {readKeeping} from './keep-flags.js'
 
 export type ServerInput = Pick<Parsed, 'raw'> & {flags: ServerFlags}
 
-const CLIENT_VARIABLES = ['MCPCLI_CLIENT_ID', 'MCPCLI_CLIENT_SECRET', 'MCPCLI_CLIENT_SECRET_FILE']
+export interface OpenOptions extends Pick<Target, 'asksAfresh' | 'bridged'> {
+  /** In place of the one that the flags name. */
+  server?: Server
+}
+
+/** A shell's `--answer` is read once for all its lines, since its file may be a pipe. */
+const answersRead = new WeakMap<string[], Promise<ValuePair[]>>()
 
 export abstract class ServerCommand extends BaseCommand {
-  /** Read once, since a secret's file may be a pipe. */
-  #clientEnvironment?: Promise<Environment>
-  readonly #leases = new Map<Session, Lease>()
+  readonly #leases = new Map<Interaction, Lease>()
   #plugins?: Plugins
   readonly #releases: Array<Promise<void>> = []
 
@@ -31,96 +35,98 @@ export abstract class ServerCommand extends BaseCommand {
   }
 
   protected override cleanUp(): Promise<unknown> {
-    return Promise.all([...this.#releases, ...[...this.#leases.keys()].map((session) => this.release(session))])
+    return Promise.all([...this.#releases, ...[...this.#leases.keys()].map((interaction) => this.release(interaction))])
   }
 
-  /** Lets the server leave while the result is being printed. `cleanUp` waits for it. */
-  protected async letGo(session: Session): Promise<void> {
-    this.#releases.push(this.release(session))
-    // Its input is closed only on the next turn.
-    await new Promise(setImmediate)
-  }
-
-  /** Starts the server, or connects to it. The handshake goes on in the background. */
-  protected async open({flags, raw}: ServerInput, described?: Server): Promise<Session> {
+  /** Takes a connection to the server, which starts with the first request. */
+  protected async open(input: ServerInput, {server: chosen, ...how}: OpenOptions = {}): Promise<Interaction> {
     const {context, host} = this
-    const {pairs} = await readGiven(context, flags.answer ?? [])
-
-    const server = host.server ?? (await this.resolve(flags, described))
-    const target = await this.targetOf(server)
+    const {flags} = input
+    const pairs = await this.#answers(flags.answer)
+    const server = host.server ?? (await this.resolve(flags, chosen))
+    const target = {...(await this.targetOf(server)), ...how}
     context.signal.throwIfAborted()
-    const lease = await (host.connections ?? freshConnections).acquire(
-      target,
-      context,
-      readKeeping(flags, context.env, server),
-    )
+    const keeping = readKeeping(flags, context.env, server)
+    const lease = await (host.connections ?? freshConnections).acquire(target, context, keeping)
     await lease.connection.noticeLogin().catch(async (error: unknown): Promise<never> => {
       await lease.release(true)
       throw error
     })
 
     const {config, header, transport} = flags
-    const loginFlags = {config, header, server: flags.server, transport}
-    const seconds = flags.timeout ?? server.timeoutSeconds
-    const session = new Session(lease.connection, context, {
+    const loginWords = this.serverWords({flags: {config, header, server: flags.server, transport}}, server)
+    const interaction = new Interaction(lease.connection, context, target, {
       answers: {
         acceptsDefaults: flags['accept-defaults'] === true,
         declines: flags.decline === true,
         mayAsk: !flags['no-input'],
         pairs,
       },
-      login: {isAutomatic: flags.login === true, serverWords: this.serverWords({flags: loginFlags, raw}, server)},
-      server,
-      timeout: seconds === undefined ? DEFAULT_TIMEOUT : {isHard: true, seconds},
-      verbosity: verbosityOf({raw}),
+      login: {isAutomatic: flags.login === true, serverWords: loginWords},
+      // A line of the shell names no server.
+      serverWords: host.server ? undefined : this.serverWords(input, server),
+      timeout: timeoutOf(flags.timeout ?? server.timeoutSeconds),
+      verbosity: verbosityOf(input),
     })
-    this.#leases.set(session, lease)
-    return session
+    this.#leases.set(interaction, lease)
+    return interaction
   }
 
-  protected async release(session: Session, discard = false): Promise<void> {
-    const lease = this.#leases.get(session)
-    this.#leases.delete(session)
+  protected async release(interaction: Interaction, discard = false): Promise<void> {
+    const lease = this.#leases.get(interaction)
+    this.#leases.delete(interaction)
     await lease?.release(discard)
-    session.end()
+    await interaction.end()
   }
 
-  protected async resolve(flags: ServerFlags, described?: Server): Promise<Server> {
-    const server = applyOverrides(described ?? (await resolveServer(this.context, flags)), flags, this.context)
-    this.context.stderr.secrets.addServer(server.entry, this.context.env)
+  /** Lets the server leave while the result is being printed. `cleanUp` waits for it. */
+  protected async releaseEarly(interaction: Interaction): Promise<void> {
+    this.#releases.push(this.release(interaction))
+    // Its input is closed only on the next turn.
+    await new Promise(setImmediate)
+  }
+
+  protected async resolve(flags: ServerFlags, chosen?: Server): Promise<Server> {
+    const server = applyOverrides(chosen ?? (await resolveServer(this.context, flags)), flags, this.context)
+    this.context.secrets.addServer(server.entry, this.context.env)
     checkRoots(server.roots)
     return server
   }
 
   /** The flags that choose this server, for a command line that is shown to the user. */
-  protected serverWords({flags}: ServerInput, {entry, name}: Server): string[] {
+  protected serverWords({flags}: {flags: ServerFlags}, {entry, name}: Server): string[] {
     const {config, env, header, protocol, root, server = name, transport} = flags
     const values = {
       '-s': server,
       '-c': config,
       // The one that does not apply is not among the secrets that are masked.
-      '-e': entry.command === undefined ? [] : env,
+      '-e': runsLocally(entry) ? env : [],
       '-H': entry.url === undefined ? [] : header,
       '--transport': transport,
       '--protocol': protocol,
       '--root': root,
     }
-    return Object.entries(values).flatMap(([flag, value = []]) => [value].flat().flatMap((word) => [flag, word]))
+    const words = Object.entries(values).flatMap(([flag, value = []]) => [value].flat().flatMap((word) => [flag, word]))
+    // Notices are masked as they are written, but quoting would alter a secret that holds a quote.
+    return words.map((word) => (word.includes("'") ? this.context.secrets.mask(word) : word))
   }
 
   /** The exit status once a result is printed: 1, with the reason, if a question of the server went unanswered. */
-  protected async statusOf({questions}: Session): Promise<number> {
-    const failure = questions.failure()
-    return failure ? report(failure, this.context) : 0
+  protected async statusOf({declined}: {declined?: CliError}): Promise<number> {
+    return declined ? report(declined, this.context) : 0
   }
 
-  protected async targetOf(server: Server): Promise<Target> {
-    const {context} = this
-    const transports = chooseTransports(server.entry, this.plugins)
-    const hasClient = server.entry.url !== undefined && CLIENT_VARIABLES.some((name) => context.env[name])
-    if (!hasClient) return {env: context.env, server, transports}
-    this.#clientEnvironment ??= import('../auth/machine.js').then(({withClientSecrets}) => withClientSecrets(context))
-    return {env: await this.#clientEnvironment, server, transports}
+  protected targetOf(server: Server): Promise<Target> {
+    return targetFor(this.context, server, this.plugins)
+  }
+
+  #answers(words: string[] = []): Promise<ValuePair[]> {
+    if (!answersRead.has(words))
+      answersRead.set(
+        words,
+        readRawArguments(this.context, words).then(({pairs}) => pairs),
+      )
+    return answersRead.get(words)!
   }
 }
 

@@ -40,8 +40,11 @@ For each it writes {"line", "id"?, "ok", "result" | "error"}, in input order and
     const input = await this.read(Batch)
     const {args, flags} = input
     // A terminal that the lines come from cannot take answers too.
-    const session = await this.open({...input, flags: {...flags, 'no-input': flags['no-input'] || args.file === '-'}})
-    const runner = new LineRunner(session, flags)
+    const interaction = await this.open({
+      ...input,
+      flags: {...flags, 'no-input': flags['no-input'] || args.file === '-'},
+    })
+    const runner = new LineRunner(interaction, flags)
     await runner.prepare()
 
     const progress =
@@ -73,7 +76,7 @@ For each it writes {"line", "id"?, "ok", "result" | "error"}, in input order and
     stderr.line(
       `${count.failed} of ${count.done} lines failed${flags['fail-fast'] ? ', and any later ones were not sent' : ''}.`,
     )
-    const serverLog = session.connection.failure && (await session.logSince(0))
+    const serverLog = interaction.connection.failure && (await interaction.call().serverLogSince(0))
     if (serverLog) stderr.line(serverLog)
     return 1
   }

@@ -1,21 +1,16 @@
 import * as Args from '@oclif/core/args'
 import * as Flags from '@oclif/core/flags'
 
-import {askForArguments} from '../arguments/ask.js'
-import {buildArguments} from '../arguments/build.js'
-import {checkArguments} from '../arguments/check.js'
-import {readGiven} from '../arguments/given.js'
+import {gatherArguments} from '../arguments/gather.js'
+import {readRawArguments} from '../arguments/raw.js'
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {answerFlags, jsonFlag, serverFlags, validateFlag} from '../cli/flags.js'
 import {ServerCommand} from '../cli/server-command.js'
-import {callTool, findOutputFault} from '../mcp/call-tool.js'
-import {findTool, listToolsIfAble} from '../mcp/tools.js'
 import {usageError} from '../errors.js'
 import {expandHome} from '../files/folders.js'
 import {printResult, toolFailure} from '../renderers/result.js'
 import type {SaveFolder} from '../renderers/save.js'
 import {warmUpAjv} from '../schema/required.js'
-import {Shape} from '../schema/shape.js'
 
 export default class Call extends ServerCommand {
   static override summary = 'Call a tool and print its result.'
@@ -64,33 +59,33 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
         `The tool’s name is missing before "${args.tool.split('=')[0]}=…".`,
         'Write mcpcli call TOOL key=value.',
       )
-    const given = await readGiven(context, words.slice(1), flags.input)
+    const raw = await readRawArguments(context, words.slice(1), flags.input)
 
-    const session = await this.open(input)
+    const interaction = await this.open(input)
+    const {serverWords, timeout} = interaction.settings
+    const gathering = {json: flags.json, noInput: flags['no-input'], serverWords, timeoutSeconds: timeout.seconds}
+    let saveFolder: SaveFolder | undefined
     setImmediate(warmUpAjv)
-    const tool = findTool(session, await listToolsIfAble(session), args.tool)
-    const shape = Shape.of(tool.inputSchema)
-    const shouldAsk = given.pairs.length === 0 && !given.base && !flags['no-input']
-    const values = shouldAsk
-      ? await askForArguments(context, tool.name, shape, session.options.timeout.seconds)
-      : buildArguments(given, shape)
-    await checkArguments(tool, values, flags.validate, (text) => context.stderr.warn(text))
-    if (flags['dry-run']) return context.stdout.json(values)
+    const outcome = await interaction.callTool(args.tool, (tool) => gatherArguments(context, tool, raw, gathering), {
+      isDryRun: flags['dry-run'],
+      onChecked: async () => void (saveFolder = await this.#saveFolder(flags.save)),
+      onWarning: (text) => context.warn(text),
+      validate: flags.validate,
+    })
+    if (flags['dry-run']) return context.stdout.json(outcome.values)
 
-    const saveFolder = await this.#saveFolder(flags.save)
-    const logPosition = session.connection.log.position
-    const result = await callTool(session, tool, values)
+    const {result, serverLog} = outcome
     const hasFailed = result.isError === true
-    const serverLog = hasFailed ? await session.logSince(logPosition) : undefined
+    this.verdict = Number(hasFailed || outcome.declined !== undefined)
     if (hasFailed && !flags.json) throw await toolFailure(context, result, serverLog)
 
     // A plugin's renderer may read a file that the server removes as it leaves.
-    if (this.plugins.renderers.length === 0) await this.letGo(session)
+    if (this.plugins.renderers.length === 0) await this.releaseEarly(interaction)
     await printResult(context, result, {...flags, plugins: this.plugins, saveFolder})
     if (serverLog) context.stderr.line(serverLog)
-    const fault = await findOutputFault(tool, result)
-    if (fault) context.stderr.warn(fault)
-    return (await this.statusOf(session)) || Number(hasFailed)
+    const fault = await outcome.outputFault()
+    if (fault) context.warn(fault)
+    return (await this.statusOf(outcome)) || this.verdict
   }
 
   async #saveFolder(path: string | undefined): Promise<SaveFolder | undefined> {

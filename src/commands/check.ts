@@ -17,8 +17,8 @@ export default class Check extends ServerCommand {
   protected async execute(): Promise<number> {
     const {stdout} = this.context
     const input = await this.read(Check)
-    const session = await this.open(input)
-    const inspection = await inspect(session, () => this.release(session))
+    const interaction = await this.open(input, {asksAfresh: true})
+    const inspection = await inspect(interaction, () => this.release(interaction))
     const {findings, protocolVersion, startMs, toolCount, toolListBytes} = inspection
     const errors = findings.filter(({severity}) => severity === 'error').length
 

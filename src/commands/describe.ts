@@ -16,10 +16,12 @@ export default class Describe extends ServerCommand {
   protected async execute(): Promise<void> {
     const {stderr, stdout} = this.context
     const input = await this.read(Describe)
-    const session = await this.open(input)
-    const tool = findTool(session, await listTools(session), input.args.tool)
+    const interaction = await this.open(input)
+    const call = interaction.call()
+    await listTools(call)
+    const tool = findTool(call, input.args.tool)
     if (input.flags.json) return stdout.json(tool.definition)
-    const serverWords = this.serverWords(input, session.server).map((word) => stderr.secrets.mask(word))
+    const serverWords = this.serverWords(input, interaction.server).map((word) => stderr.secrets.mask(word))
     return stdout.lines(describeTool(tool, serverWords, stdout.paint))
   }
 }

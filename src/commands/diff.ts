@@ -1,7 +1,7 @@
 import * as Args from '@oclif/core/args'
 import * as Flags from '@oclif/core/flags'
 
-import {readJsonFile} from '../arguments/given.js'
+import {readJsonFile} from '../arguments/raw.js'
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {jsonFlag, serverFlags} from '../cli/flags.js'
 import {ServerCommand} from '../cli/server-command.js'
@@ -40,7 +40,7 @@ export default class Diff extends ServerCommand {
     const before = await this.#readList(args.old)
     const after =
       args.new === undefined
-        ? (await listTools(await this.open(input))).map(({definition}) => definition)
+        ? (await listTools((await this.open(input)).call())).map(({definition}) => definition)
         : await this.#readList(args.new)
     const changes = diffTools(before, after)
 

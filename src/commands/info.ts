@@ -1,6 +1,6 @@
 import {jsonFlag, serverFlags} from '../cli/flags.js'
 import {ServerCommand} from '../cli/server-command.js'
-import {asObject, asString} from '../json/values.js'
+import {asObject} from '../json/values.js'
 import {printTable} from '../terminal/table.js'
 
 export default class Info extends ServerCommand {
@@ -13,11 +13,9 @@ export default class Info extends ServerCommand {
   protected async execute(): Promise<void> {
     const {stdout} = this.context
     const input = await this.read(Info)
-    const {client, transportName: transport} = await (await this.open(input)).connect()
-    const {name, title, version} = asObject(client.getServerVersion())
-    const protocolVersion = client.getNegotiatedProtocolVersion()
-    const capabilities = asObject(client.getServerCapabilities())
-    const instructions = asString(client.getInstructions())
+    const channel = await (await this.open(input, {asksAfresh: true})).call().connect()
+    const {capabilities, instructions, revision: protocolVersion, transportName: transport} = channel
+    const {name, title, version} = channel.serverInfo
     if (input.flags.json)
       return stdout.json({name, title, version, protocolVersion, transport, capabilities, instructions})
 

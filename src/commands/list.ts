@@ -4,7 +4,7 @@ import * as Flags from '@oclif/core/flags'
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {jsonFlag, serverFlags} from '../cli/flags.js'
 import {ServerCommand, type ServerInput} from '../cli/server-command.js'
-import type {Session} from '../mcp/session.js'
+import type {Interaction} from '../interaction/interaction.js'
 import {listTools, type Tool} from '../mcp/tools.js'
 import {findCliError} from '../errors.js'
 import {matchesAll, signatureOf, summaryOf} from '../explore/tool-summary.js'
@@ -35,9 +35,9 @@ export default class List extends ServerCommand {
     const {flags, words} = input
     if (flags.all) return this.#listAll(input, words, flags.json)
 
-    const session = await this.open(input)
-    const tools = await toolsMatching(session, words)
-    await this.letGo(session)
+    const interaction = await this.open(input)
+    const tools = await toolsMatching(interaction, words)
+    await this.releaseEarly(interaction)
     if (flags.json) return stdout.json(tools.map(({definition}) => definition))
     if (tools.length === 0) stderr.line(words.length > 0 ? 'No tool matches.' : 'The server has no tools.')
     return printTable(stdout, tools.map(rowOf))
@@ -47,8 +47,8 @@ export default class List extends ServerCommand {
     const {stderr, stdout} = this.context
     const {onAllServers} = await import('../explore/all-servers.js')
     const {hasFailures, results} = await onAllServers(this.context, flags, async (server) => {
-      const session = await this.open({flags: {...flags, 'no-input': true}, raw}, server)
-      return toolsMatching(session, words).finally(() => this.release(session))
+      const interaction = await this.open({flags: {...flags, 'no-input': true}, raw}, {server})
+      return toolsMatching(interaction, words).finally(() => this.release(interaction))
     })
 
     const found = results.flatMap(({server, value}) => value.map((tool) => ({server, tool})))
@@ -64,9 +64,9 @@ export default class List extends ServerCommand {
   }
 }
 
-async function toolsMatching(session: Session, words: string[]): Promise<Tool[]> {
+async function toolsMatching(interaction: Interaction, words: string[]): Promise<Tool[]> {
   try {
-    return (await listTools(session)).filter((tool) => matchesAll(tool, words))
+    return (await listTools(interaction.call())).filter((tool) => matchesAll(tool, words))
   } catch (error) {
     // A server may have only resources or prompts.
     if (findCliError(error)?.facts.rpcCode === METHOD_NOT_FOUND) return []

@@ -1,10 +1,10 @@
 // A remote server as HTTP sees it: follows redirects, and sends its credentials to its own origin only.
-import {CliError} from '../errors.js'
-import type {ServerEntry} from '../plugin-api.js'
-import {MAX_REDIRECTS} from '../limits.js'
+import type {FetchInit, ServerEntry} from '../plugin-api.js'
 import {VERSION} from '../package.js'
 import type {Environment} from '../environment.js'
 import {basicCredentials} from '../text/secrets.js'
+import type {Cookies} from './cookies.js'
+import {follow, isHome} from './redirects.js'
 import {type HttpRequest, Sockets} from './request.js'
 import {NodeResponse} from './response.js'
 
@@ -16,6 +16,8 @@ export interface Owner {
   hide(...secrets: Array<string | undefined>): void
   /** Asks that `signal` wait for work that is not safe to cut. */
   hold?(work: Promise<unknown>): void
+  /** Told of each request, with its status and time. */
+  onExchange?(line: string): void
   /** Ends every socket. */
   signal: AbortSignal
   /** Told of each request of a login. */
@@ -24,11 +26,10 @@ export interface Owner {
 
 export type Authorize = (request: HttpRequest) => Promise<Record<string, string>> | Record<string, string>
 
-const CREDENTIAL_HEADERS = ['authorization', 'cookie', 'proxy-authorization']
-
 export class Remote {
   /** Without user or fragment. A plugin's server may have none. */
   readonly url?: URL
+  #cookies?: Cookies
   readonly #headers: Record<string, string>
   readonly #sockets: Sockets
 
@@ -51,31 +52,48 @@ export class Remote {
   }
 
   isHome(url: string | URL): boolean {
-    return isHome(new URL(url), this.url)
+    return isHome(typeof url === 'string' ? new URL(url) : url, this.url)
+  }
+
+  preconnect(url: URL, count: number): void {
+    this.#sockets.preconnect(url, count)
+  }
+
+  /** Takes these in place of the entry's headers of the same names. */
+  replaceHeaders(headers: Record<string, string>): void {
+    Object.assign(this.#headers, inLowerCase(headers))
   }
 
   /** `authorize` gives the headers of a login. It is asked for each request to the server's own origin. */
   async send(first: HttpRequest, authorize?: Authorize): Promise<NodeResponse> {
     for (let [request, hops] = [first, 0]; ; hops++) {
-      const headers = this.isHome(request.url)
-        ? mergeHeaders(request.headers, {...this.#headers, ...(await authorize?.(request))})
-        : request.headers
-      const response = new NodeResponse(await this.#sockets.send({...request, headers}), request.url.href, hops > 0)
-      const location = response.headers.get('location')
+      const {method, url} = request
+      const atHome = this.isHome(url)
+      const headers = atHome ? await this.#homeHeaders(request, authorize) : request.headers
+      const startedAt = performance.now()
+      const response = new NodeResponse(await this.#sockets.send({...request, headers}), url.href, hops > 0)
+      const ms = Math.round(performance.now() - startedAt)
+      this.owner.onExchange?.(`${method} ${url.origin}${url.pathname}: HTTP ${response.status} in ${ms} ms`)
+      if (atHome && response.cookies.length > 0)
+        (this.#cookies ??= new (await import('./cookies.js')).Cookies()).take(response.cookies, url)
+
+      const location = response.header('location')
       if (!location || response.status < 300 || response.status > 308 || !request.followsRedirects) return response
       await response.text()
       request = follow(request, response.status, location, hops)
     }
   }
+
+  async #homeHeaders(request: HttpRequest, authorize?: Authorize): Promise<HttpRequest['headers']> {
+    const headers = mergeHeaders(request.headers, {...this.#headers, ...(await authorize?.(request))})
+    const cookie = this.#cookies?.headerFor(request.url, headers.cookie)
+    return cookie ? {...headers, cookie} : headers
+  }
 }
 
 function headersOf(entry: ServerEntry, url?: URL): Record<string, string> {
-  const given = Object.entries(entry.headers ?? {}).map(([name, value]): [string, string] => [
-    name.toLowerCase(),
-    value,
-  ])
   const basic = url && (url.username || url.password) ? {authorization: `Basic ${basicCredentials(url)}`} : undefined
-  return {...basic, ...Object.fromEntries(given)}
+  return {...basic, ...inLowerCase(entry.headers)}
 }
 
 /** Headers are often pasted from a curl line. What they say of a body is not true of ours, such as a login's form. */
@@ -85,55 +103,30 @@ function mergeHeaders(own: HttpRequest['headers'], given: HttpRequest['headers']
   return {...(type && {'content-type': type}), ...own, ...others, ...(accept && {accept: [...accepts].join(', ')})}
 }
 
-/** The same origin, or its upgrade to https on the default ports. */
-function isHome(url: URL, home?: URL): boolean {
-  return (
-    url.origin === home?.origin || (url.protocol === 'https:' && !url.port && home?.origin === `http://${url.host}`)
-  )
-}
-
-export async function readRequest(input: Request | string | URL, init: RequestInit = {}): Promise<HttpRequest> {
+export async function readRequest(input: Request | string | URL, init: FetchInit = {}): Promise<HttpRequest> {
   const isPlain =
     (typeof input === 'string' || input instanceof URL) && (init.body == null || typeof init.body === 'string')
   const standard = isPlain
     ? undefined
     : new Request(input, {...init, headers: init.headers && [...new Headers(init.headers)]})
   const url = new URL(standard?.url ?? (input as URL).toString())
-  url.username = url.password = ''
+  if (url.username || url.password) url.username = url.password = ''
+  const method = standard?.method ?? init.method ?? 'GET'
   return {
     body: standard?.body
       ? new Uint8Array(await standard.arrayBuffer())
       : ((init.body ?? undefined) as string | undefined),
     followsRedirects: init.redirect !== 'manual',
-    headers: {
-      'user-agent': `mcpcli/${VERSION}`,
-      ...Object.fromEntries(new Headers(standard ? [...standard.headers] : init.headers)),
-    },
-    method: standard?.method ?? init.method ?? 'GET',
+    headers: {'user-agent': `mcpcli/${VERSION}`, ...inLowerCase(standard ? [...standard.headers] : init.headers)},
+    isRepeatable: init.isRepeatable ?? ['DELETE', 'GET', 'HEAD'].includes(method),
+    method,
     signal: standard?.signal ?? init.signal ?? undefined,
+    staysAtOrigin: init.staysAtOrigin,
     url,
   }
 }
 
-function follow(request: HttpRequest, status: number, location: string, hops: number): HttpRequest {
-  const refuse = (why: string): never => {
-    const message = `The server answered HTTP ${status}, a redirect to ${location.split('?')[0]}, ${why}.`
-    throw new CliError('HTTP_STATUS', message, 'If that is the server that you mean, give its URL.', {
-      httpStatus: status,
-    })
-  }
-  if (!URL.canParse(location, request.url.href)) refuse('which is no URL')
-  const url = new URL(location, request.url)
-  url.username = url.password = ''
-  if (hops >= MAX_REDIRECTS) refuse(`past the limit of ${MAX_REDIRECTS} redirects`)
-  if (url.protocol !== 'https:' && url.protocol !== request.url.protocol)
-    refuse('which is not followed because it is less safe')
-  // These two may come after the server has acted on the request.
-  if ((status === 302 || status === 303) && request.method !== 'GET')
-    refuse(`which a ${request.method} does not follow`)
-
-  const kept = Object.entries(request.headers).filter(
-    ([name]) => isHome(url, request.url) || !CREDENTIAL_HEADERS.includes(name),
-  )
-  return {...request, headers: Object.fromEntries(kept), url}
+function inLowerCase(headers: RequestInit['headers'] = {}): Record<string, string> {
+  const pairs = Symbol.iterator in headers ? [...new Headers(headers)] : Object.entries(headers)
+  return Object.fromEntries(pairs.map(([name, value]) => [name.toLowerCase(), String(value)]))
 }

@@ -1,8 +1,13 @@
 // One HTTP exchange over node:http. Node's own fetch is slow to start and gives up after 300 s of silence.
+import {setMaxListeners} from 'node:events'
 import http, {type IncomingMessage} from 'node:http'
 
-import {CliError, codeOf, hasCode, messageOf} from '../errors.js'
 import type {Environment} from '../environment.js'
+import {hasCode} from '../errors.js'
+import {abortable} from '../waiting.js'
+import {networkFailure} from './failures.js'
+import {directLane, endedBy, proxyLane} from './lanes.js'
+import {isFresh, type Lane, Pool, type Purpose} from './pool.js'
 import type {ProxyRoute} from './proxy.js'
 
 export interface HttpRequest {
@@ -10,93 +15,118 @@ export interface HttpRequest {
   followsRedirects: boolean
   /** Names in lower case. */
   headers: Record<string, string>
+  /** It does no harm if it arrives twice. */
+  isRepeatable?: boolean
   method: string
   signal?: AbortSignal
+  /** Its body must not follow a redirect to another origin. */
+  staysAtOrigin?: boolean
   url: URL
 }
 
-const SOCKET_OPTIONS = {
-  // After 250 ms Node drops a host's address for its next, so on a slow link only the last one could be reached.
-  autoSelectFamilyAttemptTimeout: 1000,
-  keepAlive: true,
-  // Shorter than servers keep an idle socket, so that a call is not written to one that is just closing.
-  timeout: 4000,
+interface Route {
+  library: Pick<typeof http, 'request'>
+  pool: Pool
+  proxy?: ProxyRoute
 }
 
-const UNREACHABLE: Record<string, [reason: string, hint: string]> = {
-  EAI_AGAIN: ['its name could not be looked up', 'Check your network and DNS.'],
-  ECONNREFUSED: ['the connection was refused', 'Check that the server is running, and its port.'],
-  EHOSTUNREACH: ['there is no route to it', 'Check your network.'],
-  ENETUNREACH: ['the network is unreachable', 'Check your network.'],
-  ENOTFOUND: ['there is no such host', 'Check the spelling of the URL.'],
-  EPROTO: ['it does not speak TLS', 'Try http:// in place of https://.'],
-  ERR_SSL_WRONG_VERSION_NUMBER: ['it does not speak TLS', 'Try http:// in place of https://.'],
-}
+// A router may have forgotten an idle socket, and then nothing ever comes back on it.
+const IDLE_SOCKET_PATIENCE_MS = 5000
 
-const NO_ANSWER = ['it does not answer', 'Check the host and port, and any firewall, VPN or proxy in between.']
-
-/** The sockets of one connection to a server. */
+/** The sockets of one connection to a server. They stay open for as long as the server lets them. */
 export class Sockets {
-  readonly #agents = new Map<string, http.Agent>()
+  readonly #routes = new Map<string, Promise<Route>>()
 
   constructor(
     private readonly env: Environment,
     private readonly closed: AbortSignal,
   ) {
-    closed.addEventListener('abort', () => this.#agents.forEach((agent) => agent.destroy()))
+    setMaxListeners(0, closed)
   }
 
-  async send({body, headers, method, signal, url}: HttpRequest): Promise<IncomingMessage> {
-    const library = url.protocol === 'https:' ? await import('node:https') : http
-    const proxy = await this.#proxyFor(url)
-    const route = `${url.protocol}${proxy ? 'proxied' : 'direct'}`
-    if (!this.#agents.has(route))
-      this.#agents.set(
-        route,
-        proxy?.createAgent({...SOCKET_OPTIONS, signal: this.closed}) ?? new library.Agent(SOCKET_OPTIONS),
-      )
-    signal?.throwIfAborted()
+  preconnect(url: URL, count: number): void {
+    // The first request meets the same fault, and reports it.
+    this.#routeTo(url).then(
+      ({pool, proxy}) => proxy ?? pool.fill(count),
+      () => {},
+    )
+  }
+
+  async send(request: HttpRequest): Promise<IncomingMessage> {
+    const route = await this.#routeTo(request.url)
+    for (;;) {
+      const lane = await this.#take(route.pool, request)
+      const mayBeDead = request.isRepeatable === true && !isFresh(lane)
+      try {
+        return await this.#exchange(route, lane, request, mayBeDead)
+      } catch (error) {
+        if (!mayBeDead || !hasCode(error, 'CONNECTION_LOST') || request.signal?.aborted) throw error
+        route.pool.dropStale()
+      }
+    }
+  }
+
+  #exchange(route: Route, lane: Lane, given: HttpRequest, mayBeDead: boolean): Promise<IncomingMessage> {
+    const {library, pool, proxy} = route
+    const {body, headers, method, signal, url} = given
     return new Promise((resolve, reject) => {
-      const request = library.request(url, {...proxy?.requestOptions, agent: this.#agents.get(route), headers, method})
+      const request = library.request(url, {...proxy?.requestOptions, agent: lane.agent, headers, method})
       const abort = (): void => {
         reject(signal!.reason as Error)
         // With an error, a socket that is on its way back to the pool would emit it to no listener.
         request.destroy()
       }
+      const timer = mayBeDead ? setTimeout(() => request.destroy(), IDLE_SOCKET_PATIENCE_MS) : undefined
       signal?.addEventListener('abort', abort)
-      request.on('close', () => signal?.removeEventListener('abort', abort))
+      request.on('socket', (socket) => {
+        if (socket !== lane.socket) lane.socket = proxy ? endedBy(this.closed, socket) : socket
+      })
+      request.on('close', () => {
+        clearTimeout(timer)
+        signal?.removeEventListener('abort', abort)
+        if (lane.socket?.writable) pool.release(lane)
+      })
       proxy?.watch(request, reject)
-      request.on('response', resolve)
+      request.on('response', (response) => {
+        clearTimeout(timer)
+        resolve(response)
+      })
       request.on('error', (error) => reject(networkFailure(error, url))).end(body)
     })
   }
 
-  async #proxyFor(url: URL): Promise<ProxyRoute | undefined> {
+  async #newRoute(url: URL): Promise<Route> {
+    const {closed, env} = this
+    const library = url.protocol === 'https:' ? await import('node:https') : http
     const lower = `${url.protocol.slice(0, -1)}_proxy`
-    const variable = [lower, lower.toUpperCase()].find((name) => this.env[name])
-    return variable === undefined ? undefined : (await import('./proxy.js')).chooseProxy(url, variable, this.env)
+    const variable = [lower, lower.toUpperCase()].find((name) => env[name])
+    const proxy = variable === undefined ? undefined : (await import('./proxy.js')).chooseProxy(url, variable, env)
+    return {library, pool: new Pool(() => (proxy ? proxyLane(proxy, closed) : directLane(url, closed))), proxy}
+  }
+
+  #routeTo(url: URL): Promise<Route> {
+    if (!this.#routes.has(url.origin)) this.#routes.set(url.origin, this.#newRoute(url))
+    return this.#routes.get(url.origin)!
+  }
+
+  async #take(pool: Pool, request: HttpRequest): Promise<Lane> {
+    const {signal} = request
+    const taking = pool.take(purposeOf(request))
+    try {
+      const lane = await (signal ? abortable(taking, signal) : taking)
+      signal?.throwIfAborted()
+      return lane
+    } catch (error) {
+      taking.then(
+        (lane) => pool.release(lane),
+        () => {},
+      )
+      throw error
+    }
   }
 }
 
-export function networkFailure(error: unknown, url: URL): CliError {
-  const cause = mostTelling(error)
-  const wasConnecting = (cause as NodeJS.ErrnoException).syscall === 'connect'
-  const code = codeOf(cause) ?? ''
-  const isCertificate = /CERT|SIGNATURE/.test(code)
-  const [reason, hint] = isCertificate
-    ? [
-        `its certificate is not trusted (${messageOf(cause)})`,
-        'For a private authority, point NODE_EXTRA_CA_CERTS at its certificate.',
-      ]
-    : (UNREACHABLE[code] ?? (wasConnecting ? NO_ANSWER : []))
-  if (reason)
-    return new CliError('CONNECTION_FAILED', `Cannot connect to ${url.host}: ${reason}.`, hint!, {cause, unsent: true})
-  const message = `The connection to ${url.host} was lost: ${messageOf(cause)}.`
-  return new CliError('CONNECTION_LOST', message, 'Look at the server’s log, and at any proxy in between.', {cause})
-}
-
-/** A host with several addresses fails for each. That IPv6 is not set up says less than what IPv4 met. */
-function mostTelling(error: unknown): unknown {
-  const attempts = error instanceof AggregateError ? (error.errors as unknown[]) : [error]
-  return attempts.find((attempt) => hasCode(attempt, 'ECONNREFUSED', 'ETIMEDOUT')) ?? attempts[0]
+function purposeOf({headers, isRepeatable, method}: HttpRequest): Purpose {
+  if (method === 'GET' && headers.accept?.includes('text/event-stream')) return 'stream'
+  return isRepeatable ? 'repeatable' : 'once'
 }

@@ -6,27 +6,26 @@ import {constants, createBrotliDecompress, createUnzip} from 'node:zlib'
 
 import {findCliError} from '../errors.js'
 import {ByteCollector} from '../json/framing.js'
-import {networkFailure} from './request.js'
+import type {FetchResponse} from '../plugin-api.js'
+import {networkFailure} from './failures.js'
 
-export class NodeResponse implements Response {
-  readonly headers = new Headers()
+export class NodeResponse implements FetchResponse {
   readonly ok: boolean
   readonly status: number
   readonly statusText: string
   readonly type = 'basic'
   #body?: ReadableStream<Uint8Array>
   readonly #bytes: Readable
+  #headers?: Headers
 
   constructor(
-    message: IncomingMessage,
+    private readonly message: IncomingMessage,
     readonly url: string,
     readonly redirected: boolean,
   ) {
     this.status = message.statusCode!
     this.statusText = message.statusMessage ?? ''
     this.ok = this.status >= 200 && this.status < 300
-    for (const [name, values = []] of Object.entries(message.headersDistinct))
-      for (const value of values) this.headers.append(name, value)
     // Whoever reads the body gets the error; a body that nobody reads must not throw.
     this.#bytes = decompressed(message).on('error', () => {})
   }
@@ -47,6 +46,26 @@ export class NodeResponse implements Response {
     return this.#bytes.readableDidRead
   }
 
+  get cookies(): string[] {
+    return this.message.headers['set-cookie'] ?? []
+  }
+
+  get headers(): Headers {
+    if (this.#headers) return this.#headers
+    this.#headers = new Headers()
+    for (const [name, values = []] of Object.entries(this.message.headersDistinct))
+      for (const value of values) this.#headers.append(name, value)
+    return this.#headers
+  }
+
+  chunks(): AsyncIterable<Uint8Array> {
+    return this.#body ?? this.#bytes
+  }
+
+  header(name: string): string | undefined {
+    return this.message.headers[name]?.toString()
+  }
+
   readonly arrayBuffer = (): Promise<ArrayBuffer> => this.toStandard().arrayBuffer()
   readonly blob = (): ReturnType<Response['blob']> => this.toStandard().blob()
   readonly bytes = async (): Promise<Uint8Array> => new Uint8Array(await this.arrayBuffer())
@@ -62,7 +81,7 @@ export class NodeResponse implements Response {
   readonly text = async (): Promise<string> => {
     const collector = new ByteCollector('A message from the server')
     try {
-      for await (const chunk of this.#body ?? this.#bytes) collector.add(chunk as Uint8Array)
+      for await (const chunk of this.chunks()) collector.add(chunk)
     } catch (error) {
       throw findCliError(error) ?? networkFailure(error, new URL(this.url))
     }

@@ -1,11 +1,11 @@
 // What a command does when its server wants a login: offers it, goes ahead under --login, or says how to.
-import type {Target} from '../mcp/connection.js'
+import type {Target} from '../servers/open.js'
 import {CliError} from '../errors.js'
 import type {Context} from '../terminal/context.js'
 import {oneLine} from '../text/escape.js'
 import type {Challenge} from '../auth/challenge.js'
 import {loginLine} from '../auth/login-line.js'
-import {type Machine, machineOf} from '../auth/machine.js'
+import {type ClientCredentials, clientCredentialsOf} from '../auth/client-credentials.js'
 import {remoteFor} from '../auth/remote-for.js'
 
 export interface LoginPolicy {
@@ -18,10 +18,11 @@ export interface LoginPolicy {
 const MAX_LOGINS = 3
 
 export class LoginOffer {
-  /** How many logins have succeeded. */
-  count = 0
   /** Stays once it has failed, so that the rest of a batch does not ask again. */
   #attempt?: Promise<void>
+  /** How many logins have succeeded, and when the last did. */
+  #count = 0
+  #loggedInAt = -1
   readonly #scopesTried = new Set<string | undefined>()
 
   constructor(
@@ -31,23 +32,24 @@ export class LoginOffer {
     private readonly mayAsk: boolean,
   ) {}
 
-  /** Resolves when the request is worth sending again. `countBefore` is `count` as it was when that was sent. */
-  async answer(refusal: CliError, challenge: Challenge, countBefore: number): Promise<void> {
-    if (this.count > countBefore) return
+  /** Resolves when the request is worth sending again. `sentAt` is when it was sent, by `performance.now()`. */
+  async answer(refusal: CliError, challenge: Challenge, sentAt: number): Promise<void> {
+    if (this.#loggedInAt > sentAt) return
     if (this.#attempt) return this.#attempt
-    if (this.count >= MAX_LOGINS || (challenge.needsScope && this.#scopesTried.has(challenge.scope))) {
+    if (this.#count >= MAX_LOGINS || (challenge.needsScope && this.#scopesTried.has(challenge.scope))) {
       const hint = 'A new login did not help. Check that your account may do this, or tell the server’s operator.'
       throw new CliError('AUTH_FAILED', refusal.message, hint, refusal.facts)
     }
     const hasPerson = this.mayAsk && this.context.prompter.hasPerson
     // Client credentials go to a server only when the user has said so, which a quick "y" does not.
-    if (!this.policy.isAutomatic && (!hasPerson || machineOf(this.target.env))) throw this.#explain(refusal, challenge)
+    if (!this.policy.isAutomatic && (!hasPerson || clientCredentialsOf(this.target.env)))
+      throw this.#explain(refusal, challenge)
     return (this.#attempt = this.#logIn(refusal, challenge, hasPerson))
   }
 
   #explain(refusal: CliError, challenge: Challenge): CliError {
     const line = loginLine(this.policy.serverWords, challenge.needsScope ? challenge.scope : undefined)
-    const hint = nextStep(challenge, machineOf(this.target.env), line)
+    const hint = nextStep(challenge, clientCredentialsOf(this.target.env), line)
     return new CliError('AUTH_REQUIRED', refusal.message, hint, refusal.facts)
   }
 
@@ -59,18 +61,28 @@ export class LoginOffer {
       throw this.#explain(refusal, challenge)
     const {logIn} = await import('../auth/login.js')
     const remote = remoteFor(target.server.entry, context, target.env)
-    const {scope} = await logIn(context, remote, {challenge, mayPaste: hasPerson, opensBrowser: true})
+    const {scope} = await logIn(context, remote, {
+      challenge,
+      mayPaste: hasPerson,
+      opensBrowser: true,
+      serverWords: this.policy.serverWords,
+    })
     context.stderr.line(`Logged in to ${name}.`)
     this.#scopesTried.add(scope)
     if (challenge.needsScope) this.#scopesTried.add(challenge.scope)
-    this.count++
+    this.#count++
+    this.#loggedInAt = performance.now()
     this.#attempt = undefined
   }
 }
 
-function nextStep({needsScope, resourceMetadataUrl}: Challenge, machine: Machine | undefined, line: string): string {
-  if (needsScope && machine?.scope) return 'Add it to MCPCLI_CLIENT_SCOPE, or unset that.'
-  if (!needsScope && machine && !machine.issuer)
+function nextStep(
+  {needsScope, resourceMetadataUrl}: Challenge,
+  credentials: ClientCredentials | undefined,
+  line: string,
+): string {
+  if (needsScope && credentials?.scope) return 'Add it to MCPCLI_CLIENT_SCOPE, or unset that.'
+  if (!needsScope && credentials && !credentials.issuer)
     return `To use the client credentials here, name their issuer in MCPCLI_CLIENT_ISSUER, or run: ${line}`
   if (needsScope || resourceMetadataUrl) return `Pass --login, or run: ${line}`
   return `If it takes an API key, check what you pass with -H. For OAuth, pass --login, or run: ${line}`

@@ -1,23 +1,17 @@
 // Asks a server, as a stranger, what login it wants.
-import {Connection, type Target} from '../mcp/connection.js'
+import {type Challenge, findCliError} from '../errors.js'
 import {DEFAULT_TIMEOUT} from '../mcp/deadline.js'
-import {Session} from '../mcp/session.js'
-import {findCliError} from '../errors.js'
+import {open, type Target} from '../servers/open.js'
 import type {Context} from '../terminal/context.js'
-import type {Challenge} from '../auth/challenge.js'
+import {Interaction} from './interaction.js'
 
 /** Undefined when it asks for none. It may still publish how to log in, for the sake of some of its tools. */
 export async function probe(context: Context, target: Target, verbosity: number): Promise<Challenge | undefined> {
-  const connection = new Connection({...target, isAnonymous: true})
+  const connection = open({...target, isAnonymous: true})
   const answers = {acceptsDefaults: false, declines: true, mayAsk: false, pairs: []}
-  const session = new Session(connection, context, {
-    answers,
-    server: connection.target.server,
-    timeout: DEFAULT_TIMEOUT,
-    verbosity,
-  })
+  const interaction = new Interaction(connection, context, target, {answers, timeout: DEFAULT_TIMEOUT, verbosity})
   try {
-    await session.request('tools/list')
+    await interaction.request('tools/list', {})
     return undefined
   } catch (thrown) {
     const {code, facts} = findCliError(thrown) ?? {}
@@ -25,6 +19,6 @@ export async function probe(context: Context, target: Target, verbosity: number)
     throw thrown
   } finally {
     await connection.close()
-    session.end()
+    await interaction.end()
   }
 }

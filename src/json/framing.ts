@@ -3,8 +3,8 @@ import {MAX_MESSAGE_BYTES, tooLarge} from '../limits.js'
 import {narrowJson} from './narrow.js'
 
 const LINE_FEED = 10
-// Room for what frames a message: "data: " and a line end.
-const MOST_BYTES = MAX_MESSAGE_BYTES + 8
+// Room for what frames a message, such as the fields of an event.
+const MOST_BYTES = MAX_MESSAGE_BYTES + 256
 const SMALL_BYTES = 256 * 1024
 
 /** Gathers the chunks of one message. Its memory is returned as soon as the text is taken, not at the next GC. */
@@ -81,7 +81,7 @@ export class LineSplitter {
   }
 
   /** The lines that this chunk completes, without their line feeds. */
-  push(chunk: Buffer): string[] {
+  push(chunk: Uint8Array): string[] {
     const lines: string[] = []
     let start = 0
     for (let end; (end = chunk.indexOf(LINE_FEED, start)) !== -1; start = end + 1)

@@ -2,6 +2,9 @@
 import {asObject} from './values.js'
 
 export const METHOD_NOT_FOUND = -32601
+export const PROTOCOL_VERSION_KEY = 'io.modelcontextprotocol/protocolVersion'
+
+const REPEATABLE = new Set(['initialize', 'ping', 'server/discover', 'tasks/get', 'tasks/result'])
 
 /** Servers in typed languages write an empty or null `method` into their responses. */
 export function methodOf(message: unknown): string | undefined {
@@ -18,4 +21,9 @@ export function isResponse(message: unknown): boolean {
 export function answeredId(response: unknown): unknown {
   const {id} = asObject(response)
   return typeof id === 'string' && /^\d+$/.test(id) ? Number(id) : id
+}
+
+/** Whether a request does no harm when it arrives twice: the handshake, lists and polls. */
+export function isRepeatable(method: string): boolean {
+  return method.endsWith('/list') || REPEATABLE.has(method)
 }

@@ -1,230 +1,221 @@
-// One open server: its transport and protocol client. Several sessions may share it.
+// One server for as long as it is in use: its channel, its tool list, its log, and the requesters that share it.
 import {setMaxListeners} from 'node:events'
-import {basename} from 'node:path'
-import {pathToFileURL} from 'node:url'
 
-import type {Server} from '../servers/server.js'
 import {CliError, hasCode} from '../errors.js'
-import type {TransportContext} from '../plugin-api.js'
-import {stringifyJson} from '../json/exact.js'
-import {parseJson} from '../json/parse.js'
-import type {JsonObject} from '../json/values.js'
-import type {SharedFetch} from '../http/fetch.js'
-import type {Environment} from '../environment.js'
-import type {TransportExtension} from '../transports/registry.js'
+import {asObject, type JsonObject} from '../json/values.js'
 import {deferred, settlesWithin, sleep} from '../waiting.js'
-import {Audience} from './audience.js'
+import {Channel} from './channel.js'
+import type {LenientClient} from './client.js'
 import {ConnectionSecrets} from './connection-secrets.js'
-import {createLink} from './create-link.js'
-import type {LenientClient} from './lenient-client.js'
-import type {Link, Traffic} from './link.js'
-import {ServerLog} from './server-log.js'
-import type {ToolList} from './tools.js'
+import type {Era} from './handshake.js'
+import {MessageLayer} from './messages.js'
+import type {Askers} from './open-requests.js'
+import {type Endpoint, openFirstThatWorks, type TransportChoice} from './opening.js'
+import type {ConnectionEvent, Received, Requester} from './requester.js'
+import {ServerOutput} from './server-log.js'
+import {addresseeOf, elicit, listRoots} from './server-requests.js'
+import {ToolCache} from './tool-cache.js'
+import {transportFailure} from './transport-errors.js'
 
-export interface Target {
-  /** The caller's environment, which names proxies, client credentials and the place of tokens. */
-  env: Environment
-  /** Sends no stored token. */
-  isAnonymous?: boolean
-  server: Server
-  /** Best first. */
-  transports: TransportExtension[]
-}
-
-export interface Channel {
-  client: LenientClient
-  isModern: boolean
-  link: Link
-  transportName: string
-}
-
-// A server that does not speak Streamable HTTP answers its first POST with one of these.
-const OTHER_TRANSPORT_STATUSES = [400, 404, 405]
 const ROOTS_REQUEST_MS = 300
 const ROOTS_APPLIED_MS = 75
 const CLOSE_MS = 5000
+// A server that has left SSE may meet its GET with a stream that names no endpoint.
+const REMEMBERED_START_MS = 1000
 
 export class Connection {
-  readonly audience = new Audience()
+  /** The open channel, if the handshake is done. */
+  current?: Channel
+  readonly endpoint: Endpoint
   /** Why it can no longer be used. */
   failure?: CliError
   /** Whether a handshake has ever succeeded. */
   hasOpened = false
-  /** The position in `noise` at the server's last message. */
-  lastMessageAt = 0
-  readonly log = new ServerLog('The server wrote:')
-  readonly noise = new ServerLog('On stdout, in place of MCP messages, which are one line of JSON each:')
+  /** What the server wrote beside its messages. */
+  readonly output = new ServerOutput()
+  readonly requesters = new Set<Requester>()
   readonly secrets = new ConnectionSecrets()
-  /** The tool list as it was last fetched. Dropped when the server announces a change. */
-  tools?: ToolList
-  toolChanges = 0
-  #channel?: Promise<Channel>
+  readonly tools = new ToolCache()
+  /** The SDK's client on each transport that is up. */
+  readonly #clients = new Map<MessageLayer, LenientClient | undefined>()
   readonly #closed = new AbortController()
   #closing?: Promise<void>
-  #fetch?: Promise<SharedFetch>
   /** Work that closing waits for. */
   readonly #held = new Set<Promise<unknown>>()
-  /** That of the channel. The others have been dropped, or have failed their handshake. */
-  #link?: Link
-  readonly #links = new Set<Link>()
+  #opening?: Promise<Channel>
   readonly #rootsAsked = deferred()
 
-  constructor(readonly target: Target) {
+  /** The endpoint's transports report to the connection, so it is made with the connection in hand. */
+  constructor(endpointFor: (connection: Connection) => Endpoint) {
     setMaxListeners(0, this.#closed.signal)
+    this.endpoint = endpointFor(this)
+  }
+
+  /** A bridge passes on every digit of a decimal too, which takes a second look at each message. */
+  get keepsAllDigits(): boolean {
+    for (const requester of this.requesters) if (requester.relay) return true
+    return false
+  }
+
+  /** Aborts when the connection has been closed. */
+  get signal(): AbortSignal {
+    return this.#closed.signal
+  }
+
+  /** The latest error of the server that named no request. */
+  get strayError(): string | undefined {
+    return [...this.#clients.keys()].at(-1)?.strayError
   }
 
   /** Connects on first use. */
   channel(): Promise<Channel> {
-    return (this.#channel ??= this.#open().catch((error: CliError) => {
-      if (hasCode(error, 'AUTH_REQUIRED', 'AUTH_FAILED')) this.#channel = undefined
-      else this.failure ??= error
-      throw error
-    }))
+    if (this.failure) return Promise.reject(this.failure)
+    return (this.#opening ??= openFirstThatWorks(this.endpoint, (choice, how) => this.#open(choice, how)).catch(
+      (error: CliError) => {
+        if (hasCode(error, 'AUTH_REQUIRED', 'AUTH_FAILED') || error.facts.isTransient) this.#opening = undefined
+        else this.failure ??= error
+        throw error
+      },
+    ))
   }
 
   close(): Promise<void> {
     return (this.#closing ??= (async (): Promise<void> => {
-      this.failure ??= new CliError('CONNECTION_LOST', 'The connection was closed.', 'Run the command again.')
-      await settlesWithin(Promise.allSettled([...this.#links].map((link) => link.end())), CLOSE_MS)
-      if (this.#held.size > 0) await settlesWithin(Promise.allSettled(this.#held), CLOSE_MS)
+      this.failure ??= new CliError('CONNECTION_LOST', 'The connection was closed.', 'Connect again.')
+      for (const layer of this.#clients.keys()) this.#drop(layer)
+      // Ending a transport may start more work, such as the refresh of a token for its last request.
+      for (let round = 0; round < 2 && this.#held.size > 0; round++)
+        await settlesWithin(Promise.allSettled(this.#held), CLOSE_MS)
       this.#closed.abort()
     })())
   }
 
-  /** Drops a channel whose session has expired, unless another request has done so already. */
-  expire(channel: Promise<Channel>): boolean {
-    if (this.#channel !== channel) return false
-    this.#channel = this.#link = this.tools = undefined
+  emit(event: ConnectionEvent): void {
+    this.output.note(event)
+    if (event.type === 'traffic' && event.owner) return event.owner.requester.onEvent?.(event)
+    for (const requester of this.requesters) requester.onEvent?.(event)
+  }
+
+  /** Makes the next request open a new channel. Returns false if another request has seen to that already. */
+  expire(channel: Channel, cause: CliError): boolean {
+    if (this.current !== channel) return false
+    this.current = this.#opening = undefined
+    this.tools.forget()
+    if (channel.isAssumed) this.endpoint.eras?.forget()
+    else this.emit({cause, type: 'lost'})
+    if (channel.layer.open.size === 0) this.#drop(channel.layer)
     return true
   }
 
-  /** Starts afresh if another process has logged in or out: the server's session and tool list are the old login's. */
-  async noticeLogin(): Promise<void> {
-    const [channel, link] = [this.#channel, this.#link]
-    if (!channel || !link || !(await (await this.#fetch)?.hasLoginChanged())) return
-    if (this.expire(channel) && this.audience.members.size === 0) this.#drop(link)
-  }
-
-  listRoots(): JsonObject | undefined {
-    const {roots = []} = this.target.server
-    this.#rootsAsked.resolve()
-    return roots.length > 0
-      ? {roots: roots.map((path) => ({name: basename(path), uri: pathToFileURL(path).href}))}
-      : undefined
-  }
-
-  #drop(link: Link): void {
-    this.#links.delete(link)
-    this.#hold(link.end())
-  }
-
-  #hold(work: Promise<unknown>): void {
+  /** Makes closing wait for work that is not safe to cut. */
+  hold(work: Promise<unknown>): void {
     this.#held.add(work)
     void Promise.allSettled([work]).then(() => this.#held.delete(work))
   }
 
-  async #open(): Promise<Channel> {
-    let first: CliError | undefined
-    for (const transport of this.target.transports) {
-      const earlier = new Set(this.#links)
-      try {
-        return await this.#openThrough(transport)
-      } catch (error) {
-        if (hasCode(error, 'AUTH_REQUIRED', 'AUTH_FAILED')) {
-          // Left open, an event stream would reconnect by itself after the login.
-          for (const link of this.#links) if (!earlier.has(link)) this.#drop(link)
-          throw error
-        }
-        const failure = error as CliError
-        const also = `Through ${transport.declaration.name}: ${failure.message}`
-        first = first?.with({details: [first.facts.details, also].filter(Boolean).join('\n')}) ?? failure
-        if (!OTHER_TRANSPORT_STATUSES.includes(failure.facts.httpStatus ?? 0)) break
+  /** Returns the function that leaves. A requester hears of the connection only in between. */
+  join(requester: Requester): () => void {
+    this.requesters.add(requester)
+    return () => void this.requesters.delete(requester)
+  }
+
+  /** Starts afresh if another process has logged in or out: the server's state and tool list are the old login's. */
+  async noticeLogin(): Promise<void> {
+    const channel = this.current
+    if (!channel || !(await this.endpoint.hasLoginChanged?.())) return
+    this.expire(channel, new CliError('SESSION_EXPIRED', 'The login has changed.', 'Connect again.'))
+  }
+
+  #answer(
+    layer: MessageLayer,
+    {message, method}: Received,
+    askers: Askers,
+    signal: AbortSignal,
+  ): Promise<JsonObject | undefined> {
+    if (method === 'roots/list') return Promise.resolve(listRoots(this.endpoint.roots))
+    if (method !== 'elicitation/create') return Promise.resolve(undefined)
+    const waiting = layer.open.all().flatMap(({owner}) => owner ?? [])
+    const addressee = addresseeOf(askers, this.requesters)
+    return elicit(asObject(message.params), signal, {addressee, owners: askers.owners, waiting})
+  }
+
+  #drop(layer: MessageLayer): void {
+    const client = this.#clients.get(layer)
+    if (this.#clients.delete(layer)) this.hold(layer.close().finally(() => client?.detach()))
+  }
+
+  #onClose(layer: MessageLayer, cause: CliError): void {
+    const channel = this.current
+    if (channel?.layer === layer) {
+      channel.fail(cause)
+      // With no state to lose, a stream that was cut is simply opened again.
+      if (cause.facts.isTransient && !channel.hasState) this.expire(channel, cause)
+      else {
+        this.failure ??= cause
+        this.emit({cause, type: 'lost'})
       }
     }
-    throw first!
+    this.#clients.get(layer)?.detach()
   }
 
-  async #openThrough(extension: TransportExtension): Promise<Channel> {
-    const {protocol, roots = []} = this.target.server
-    const link = await this.#start(extension)
-    // Loaded only now, while a local server is starting.
-    const {handshake} = await import('./handshake.js')
-    const client = await handshake(link, {
-      hasRoots: roots.length > 0,
-      onBadProbe: (detail) => this.audience.tell({detail, kind: 'probe', type: 'forgiven'}),
-      onNotification: (method, params) => this.#notify(method, params),
-      onRequest: async (method, params, id, signal) => {
-        if (method === 'roots/list') return this.listRoots()
-        return method === 'elicitation/create'
-          ? this.audience.ask(params, link.questionOwners.get(id), signal)
-          : undefined
-      },
-      onWarning: (text) => this.audience.tell({text, type: 'warning'}),
-      revision: protocol,
+  /** Hands a message to the bridge whose it is, or else to the SDK's client. */
+  #onMessage(layer: MessageLayer, received: Received, askers?: Askers): void {
+    const {message, method, owner} = received
+    if (method === 'roots/list') this.#rootsAsked.resolve()
+    if (message.id === undefined) {
+      const params = asObject(message.params)
+      if (method === 'notifications/tools/list_changed') this.tools.forget()
+      if (method === 'notifications/message') owner?.onLog?.(params)
+      this.emit({method: method!, owner, params, type: 'notification'})
+    }
+
+    const addressee = askers ? addresseeOf(askers, this.requesters) : owner?.requester
+    const isOurs = askers && (method === 'ping' || (method === 'roots/list' && this.endpoint.roots.length > 0))
+    if (addressee?.relay && !isOurs) return addressee.relay(received)
+    this.#clients
+      .get(layer)
+      ?.receive(message, method, askers && ((signal) => this.#answer(layer, received, askers, signal)))
+  }
+
+  async #open(choice: TransportChoice, how: {isLastResort?: boolean; prior?: Era}): Promise<Channel> {
+    const {bridged, eras, isRemote, protocol, roots} = this.endpoint
+    const emit = (event: ConnectionEvent): void => this.emit(event)
+    const transport = await choice.create().catch((error: unknown) => {
+      throw transportFailure(error, 'creating', choice, emit)
     })
-
-    const isModern = client.getProtocolEra() === 'modern'
-    // Some legacy servers ask for roots just after the handshake and apply them a moment later.
-    if (roots.length > 0 && !isModern && (await settlesWithin(this.#rootsAsked.promise, ROOTS_REQUEST_MS)))
-      await sleep(ROOTS_APPLIED_MS)
-    if (link.failure) throw link.failure
-    this.hasOpened = true
-    this.#link = link
-    link.onFailure = (cause): void => {
-      if (link !== this.#link) return
-      this.failure ??= cause
-      this.audience.tell({cause, type: 'closed'})
-    }
-    return {client, isModern, link, transportName: extension.declaration.name}
-  }
-
-  async #loadFetch(): Promise<SharedFetch> {
-    const {env, isAnonymous, server} = this.target
-    const [{SharedFetch}, {Remote}] = await Promise.all([import('../http/fetch.js'), import('../http/remote.js')])
-    const remote = new Remote(server.entry, {
-      env,
-      hide: (...secrets) => this.secrets.add(secrets),
-      hold: (work) => this.#hold(work),
-      signal: this.#closed.signal,
-    })
-    return new SharedFetch(remote, isAnonymous)
-  }
-
-  #notify(method: string, params: JsonObject): void {
-    if (method === 'notifications/tools/list_changed') {
-      this.tools = undefined
-      this.toolChanges++
-    }
-    this.audience.tell({method, params, type: 'notification'})
-  }
-
-  async #start(extension: TransportExtension): Promise<Link> {
-    const tell = (traffic: Traffic): void => {
-      if (traffic.direction === 'received') this.lastMessageAt = this.noise.position
-      this.audience.tell(traffic)
-    }
-    const link = await createLink(extension, this.target.server.entry, this.#transportContext(), tell)
     if (this.failure) throw this.failure
-    this.#links.add(link)
-    await link.begin()
-    return link
-  }
+    const layer: MessageLayer = new MessageLayer(transport, choice, {
+      emit,
+      onClose: (cause) => this.#onClose(layer, cause),
+      onMessage: (received, askers) => this.#onMessage(layer, received, askers),
+    })
+    this.#clients.set(layer, undefined)
 
-  #transportContext(): TransportContext {
-    const {signal} = this.#closed
-    return {
-      fetch: async (input, init) => (await (this.#fetch ??= this.#loadFetch())).fetch(input, init),
-      forgive: (kind, detail) => {
-        if (kind === 'noise') this.noise.add(detail)
-        this.audience.tell({detail, kind, type: 'forgiven'})
-      },
-      log: (line) => {
-        this.log.add(line)
-        this.audience.tell({line, type: 'log'})
-      },
-      parse: parseJson,
-      signal,
-      stringify: (message) => stringifyJson(message),
+    try {
+      const starting = layer.start()
+      if (how.prior && !(await settlesWithin(starting, REMEMBERED_START_MS)))
+        throw new CliError('PROTOCOL', `${choice.name} did not start.`, 'Try another transport.')
+      await starting
+      // The SDK is loaded only now, while a local server is starting or the sockets are opening.
+      const {handshake} = await import('./handshake.js')
+      const onAttempt = (client: LenientClient): void =>
+        void (this.#clients.has(layer) && this.#clients.set(layer, client))
+      const client = await handshake(layer, {...how, bridged, emit, hasRoots: roots.length > 0, onAttempt, protocol})
+      const channel = new Channel(layer, client, isRemote, how.prior?.discover !== undefined)
+      // Some legacy servers ask for roots just after the handshake and apply them a moment later.
+      if (roots.length > 0 && !channel.isModern && (await settlesWithin(this.#rootsAsked.promise, ROOTS_REQUEST_MS)))
+        await sleep(ROOTS_APPLIED_MS)
+      if (layer.failure) throw layer.failure
+
+      const discover = channel.isModern ? client.handshake : undefined
+      const era = {discover, revision: client.offeredRevision, transport: choice.name}
+      // On the next turn, once the first request is on its way.
+      if (eras && !how.prior && !protocol) this.hold(new Promise(setImmediate).then(() => eras.remember(era)))
+      this.hasOpened = true
+      return (this.current = channel)
+    } catch (error) {
+      this.#drop(layer)
+      throw error
     }
   }
 }

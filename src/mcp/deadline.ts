@@ -1,5 +1,5 @@
-// The clock of one request. It ends the request on a timeout or on Ctrl-C, and knows which it was.
-import {CliError} from '../errors.js'
+// The clock of one request. It ends the request on a timeout or on the caller's signal, and knows which it was.
+import {CliError, findCliError} from '../errors.js'
 import {FOREVER_MS} from '../limits.js'
 
 export interface Timeout {
@@ -11,21 +11,37 @@ export interface Timeout {
 
 export const DEFAULT_TIMEOUT: Timeout = {isHard: false, seconds: 30}
 
+// A timer that fires this much later than it was due finds a process that has been suspended.
+const SUSPENDED_MS = 200
+
+export function timeoutOf(seconds?: number): Timeout {
+  return seconds === undefined ? DEFAULT_TIMEOUT : {isHard: true, seconds}
+}
+
+/** The error for a signal that has aborted. A program's own signal may have any reason. */
+export function interruption({reason}: AbortSignal): CliError {
+  const cause: unknown = reason
+  return findCliError(cause) ?? new CliError('INTERRUPTED', 'The request was aborted.', 'Its signal says why.', {cause})
+}
+
 export class Deadline {
   readonly #controller = new AbortController()
-  #isRunning = false
+  #dueAt?: number
   #leftMs: number
-  #startedAt = 0
   #timer?: NodeJS.Timeout
 
   constructor(
-    private readonly timeout: Timeout,
+    readonly timeout: Timeout,
     private readonly awaited: string,
     private readonly interrupt: AbortSignal,
   ) {
-    this.#leftMs = timeout.seconds * 1000
+    this.#leftMs = timeout.seconds * 1000 || Infinity
     if (interrupt.aborted) this.#onInterrupt()
     interrupt.addEventListener('abort', this.#onInterrupt)
+  }
+
+  get leftMs(): number {
+    return this.#dueAt === undefined ? this.#leftMs : this.#dueAt - Date.now()
   }
 
   /** Its reason is the error to report. */
@@ -34,32 +50,38 @@ export class Deadline {
   }
 
   end(): void {
-    clearTimeout(this.#timer)
+    this.pause()
     this.interrupt.removeEventListener('abort', this.#onInterrupt)
   }
 
   noteProgress(): void {
     if (this.timeout.isHard) return
-    const wasRunning = this.#isRunning
+    const wasRunning = this.#dueAt !== undefined
     this.pause()
     this.#leftMs = this.timeout.seconds * 1000
     if (wasRunning) this.run()
   }
 
   pause(): void {
-    if (this.#isRunning) this.#leftMs -= Date.now() - this.#startedAt
-    this.#isRunning = false
+    this.#leftMs = this.leftMs
+    this.#dueAt = undefined
     clearTimeout(this.#timer)
   }
 
   run(): void {
-    if (this.#isRunning || this.timeout.seconds === 0) return
-    this.#isRunning = true
-    this.#startedAt = Date.now()
-    this.#timer = setTimeout(this.#onTimeout, Math.min(Math.max(0, this.#leftMs), FOREVER_MS))
+    if (this.#dueAt !== undefined || this.#leftMs > FOREVER_MS) return
+    this.#dueAt = Date.now() + this.#leftMs
+    this.#timer = setTimeout(this.#onDue, Math.max(0, this.#leftMs))
   }
 
-  readonly #onInterrupt = (): void => this.#controller.abort(this.interrupt.reason)
+  /** Timers run before input is read, and the reply may be waiting there. */
+  readonly #onDue = (): void => {
+    const lateMs = -this.leftMs
+    const graceMs = lateMs > SUSPENDED_MS ? Math.min(lateMs, this.timeout.seconds * 1000) : 0
+    this.#timer = setTimeout(this.#onTimeout, graceMs)
+  }
+
+  readonly #onInterrupt = (): void => this.#controller.abort(interruption(this.interrupt))
 
   readonly #onTimeout = (): void => {
     const message = `Timed out after ${this.timeout.seconds} s waiting for ${this.awaited}.`

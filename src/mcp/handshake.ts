@@ -1,124 +1,209 @@
-// Agrees on a protocol revision over a started link, without starting the server twice.
-import {type ClientOptions, isJSONRPCResultResponse, ProtocolError, SdkErrorCode} from '@modelcontextprotocol/client'
-
+// Agrees on a protocol revision over a started transport, without starting the server twice.
 import {CliError, findCliError, hasCode, messageOf} from '../errors.js'
-import {METHOD_NOT_FOUND} from '../json/rpc.js'
 import {asArray, asObject, type JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
-import {LenientClient} from './lenient-client.js'
-import type {Link} from './link.js'
-import {capabilitiesOf, isModern, REVISIONS} from './revisions.js'
+import {VERSION} from '../package.js'
+import {sleep} from '../waiting.js'
+import {type ClientOptions, LenientClient} from './client.js'
+import type {MessageLayer} from './messages.js'
+import type {ConnectionEvent} from './requester.js'
+import {capabilitiesOf, isModern, narrowCapabilities, NEWEST_LEGACY, REVISIONS} from './revisions.js'
 
-export interface Peer {
-  hasRoots: boolean
-  /** The server works, though it mishandled `server/discover`. */
-  onBadProbe(reason: string): void
-  onNotification(method: string, params: JsonObject): void
-  /** Resolves to undefined for a method that mcpcli does not offer. */
-  onRequest(method: string, params: JsonObject, id: unknown, signal: AbortSignal): Promise<JsonObject | undefined>
-  onWarning(text: string): void
-  /** The only revision to accept. */
+/** What a bridge tells the server of its own client. */
+export interface BridgedClient {
+  capabilities: JsonObject
+  info?: JsonObject
+  /** Tried first, so that nothing needs translating where the server speaks it too. */
   revision?: string
 }
 
+/** What an earlier handshake with the server came to. */
+export interface Era {
+  /** For a modern server: its answer to `server/discover`. */
+  discover?: JsonObject
+  revision: string
+  transport: string
+}
+
+export interface HandshakeOptions {
+  bridged?: BridgedClient
+  emit(event: ConnectionEvent): void
+  hasRoots: boolean
+  /** Go through the older revisions also after a 404 or 405, which more often calls for another transport. */
+  isLastResort?: boolean
+  /** Is handed each client before its first message goes out. */
+  onAttempt(client: LenientClient): void
+  /** Try only this. */
+  prior?: Era
+  /** The only revision to accept. */
+  protocol?: string
+}
+
+const MODERN = REVISIONS.at(-1)!
 const UNSUPPORTED_REVISION = -32022
 // A legacy server may fall silent on the probe, and then its refusal of `initialize` is the real news.
 const DOUBTFUL_PROBE_MS = 2000
 const SILENT_PROBE_MS = 5000
+// How servers from before 2026-07-28 turn down a first request that is not `initialize`.
+const USUAL_PROBE_STATUSES = [400, 404, 405, 406, 415, 422, 500, 501]
+const INITIALIZED_PAUSES_MS = [250, 500]
+const LONGEST_INITIALIZED_PAUSE_MS = 5000
 
-export async function handshake(link: Link, peer: Peer): Promise<LenientClient> {
-  try {
-    return await negotiate(link, peer)
-  } catch (cause) {
-    const hint = peer.revision ? 'Drop --protocol to let the two agree.' : 'Run again with -vv to see the messages.'
-    throw (
-      link.failure ??
-      findCliError(cause) ??
-      new CliError('PROTOCOL', `The handshake failed: ${messageOf(cause)}`, hint, {cause})
-    )
+export function handshake(layer: MessageLayer, options: HandshakeOptions): Promise<LenientClient> {
+  return new Handshake(layer, options).run()
+}
+
+class Handshake {
+  constructor(
+    private readonly layer: MessageLayer,
+    private readonly options: HandshakeOptions,
+  ) {}
+
+  async run(): Promise<LenientClient> {
+    const {bridged, prior, protocol} = this.options
+    if (protocol) return isModern(protocol) ? this.#discover(FOREVER_MS) : this.#initialize(protocol)
+    if (prior) return prior.discover ? this.#assume(prior.discover) : this.#initialize(prior.revision)
+    const preferred = bridged?.revision && !isModern(bridged.revision) ? bridged.revision : undefined
+    // On one shared stream, some legacy servers exit or hang on anything but `initialize`.
+    return this.layer.hasPerRequestStream && !preferred ? this.#probeFirst() : this.#initializeFirst(preferred)
   }
-}
 
-async function negotiate(link: Link, peer: Peer): Promise<LenientClient> {
-  const {revision} = peer
-  if (revision && isModern(revision)) return connect(link, peer, {versionNegotiation: {mode: {pin: revision}}})
-  if (revision) return connect(link, peer, {supportedProtocolVersions: [revision]})
-  return (link.hasPerRequestStream ? probeFirst : initializeFirst)(link, peer).catch((refusal: unknown) => {
-    const older = olderRevisionIn(refusal)
-    if (!older) throw refusal
-    return negotiate(link, {...peer, revision: older})
-  })
-}
+  #assume(discover: JsonObject): Promise<LenientClient> {
+    return this.#attempt(MODERN, {}, discover)
+  }
 
-/** Some servers do not answer with the revision that they speak, but refuse ours and list theirs. */
-function olderRevisionIn(refusal: unknown): string | undefined {
-  const supported = refusal instanceof ProtocolError ? asArray(asObject(refusal.data).supported) : []
-  const newest = REVISIONS.findLast((revision) => supported.includes(revision))
-  return newest && !isModern(newest) ? newest : undefined
-}
-
-/** A legacy server may do anything with a method that it does not know, so no failure of the probe is final. */
-async function probeFirst(link: Link, peer: Peer): Promise<LenientClient> {
-  const probe = (timeoutMs: number): Promise<LenientClient> =>
-    connect(link, peer, {versionNegotiation: {mode: 'auto', probe: {timeoutMs}}})
-  return probe(SILENT_PROBE_MS).catch(async (failure: unknown) => {
-    if (!mayBeCausedByProbe(failure)) throw failure
+  async #attempt(revision: string, options: ClientOptions, discover?: JsonObject): Promise<LenientClient> {
+    const {bridged, hasRoots, protocol} = this.options
+    const isFallback = revision < (bridged?.revision ?? NEWEST_LEGACY)
+    const given = bridged && (isFallback ? narrowCapabilities(bridged.capabilities, revision) : bridged.capabilities)
+    const capabilities = {...(hasRoots && {roots: {}}), ...(given ?? capabilitiesOf(revision))}
+    const logger = {warn: (text: unknown): void => this.options.emit({text: String(text), type: 'warning'})}
+    const info = bridged?.info ?? {name: 'mcpcli', version: VERSION}
+    const client = new LenientClient(this.layer, info, {...options, capabilities, logger}, sendInitialized)
+    this.options.onAttempt(client)
     try {
-      const client = await connect(link, peer, {})
-      peer.onBadProbe(findCliError(failure)?.message ?? `No answer came within ${SILENT_PROBE_MS / 1000} s.`)
+      if (discover) client.handshake = discover
+      await client.shakeHands(discover && {prior: {discover: discover as never, kind: 'modern'}})
       return client
-    } catch (refusal) {
-      const isRefusal = refusal instanceof ProtocolError || findCliError(refusal)?.facts.httpStatus === 400
-      if (!isRefusal || olderRevisionIn(refusal)) throw refusal
-      // It may be modern after all, and was only slow or unwell.
-      return probe(FOREVER_MS)
+    } catch (cause) {
+      client.detach()
+      const {code, data} = asObject(cause)
+      const hint = protocol ? 'Drop --protocol to let the two agree.' : 'Run again with -vv to see the messages.'
+      if (typeof code !== 'number')
+        throw (
+          findCliError(cause) ??
+          this.layer.failure ??
+          new CliError('PROTOCOL', `The handshake failed: ${messageOf(cause)}`, hint, {cause})
+        )
+      throw new CliError('PROTOCOL', `The server refused the handshake: ${messageOf(cause)}`, hint, {
+        details: data === undefined ? undefined : JSON.stringify(data),
+        rpcCode: code,
+        rpcData: data,
+      })
     }
-  })
-}
+  }
 
-function mayBeCausedByProbe(error: unknown): boolean {
-  if (hasCode(error, SdkErrorCode.RequestTimeout)) return true
-  const cause = hasCode(error, SdkErrorCode.EraNegotiationFailed) ? findCliError(error) : undefined
-  return hasCode(cause, 'CONNECTION_LOST', 'HTTP_STATUS', 'PROTOCOL') && ![401, 429].includes(cause!.facts.httpStatus!)
-}
+  #discover(timeoutMs: number): Promise<LenientClient> {
+    return this.#attempt(MODERN, {versionNegotiation: {mode: {pin: MODERN}, probe: {timeoutMs}}})
+  }
 
-/** On one shared stream, some legacy servers exit or hang on anything but `initialize`. */
-async function initializeFirst(link: Link, peer: Peer): Promise<LenientClient> {
-  try {
-    return await connect(link, peer, {})
-  } catch (refusal) {
-    if (!(refusal instanceof ProtocolError) || olderRevisionIn(refusal)) throw refusal
-    const isClear = refusal.code === UNSUPPORTED_REVISION
-    const probe = {timeoutMs: isClear ? FOREVER_MS : DOUBTFUL_PROBE_MS}
-    return connect(link, peer, {versionNegotiation: {mode: {pin: '2026-07-28'}, probe}}).catch((): never => {
-      const details = refusal.data === undefined ? undefined : JSON.stringify(refusal.data)
-      link.failure = new CliError(
-        'PROTOCOL',
-        `The server refused the handshake: ${refusal.message}`,
-        'An old server may need --protocol 2024-11-05. To see the messages, run again with -vv.',
-        {details, rpcCode: refusal.code},
+  #initialize(revision: string): Promise<LenientClient> {
+    const others = this.options.protocol ? [] : [...REVISIONS.filter((other) => !isModern(other)), '2024-10-07']
+    return this.#attempt(revision, {supportedProtocolVersions: [...new Set([revision, ...others])]})
+  }
+
+  /** A server may refuse a revision, or a capability that came with it, in any words. The first refusal is reported. */
+  async #initializeAny(first = NEWEST_LEGACY): Promise<LenientClient> {
+    let refusal: CliError | undefined
+    for (let revision: string | undefined = first; revision;) {
+      try {
+        return await this.#initialize(revision)
+      } catch (thrown) {
+        const error = thrown as CliError
+        if (!isRefusal(error)) throw refusal && this.layer.failure ? refusal : error
+        refusal = refusal?.with({tryNext: refusal.facts.tryNext || error.facts.tryNext}) ?? error
+        revision = callsForOtherTransport(error) && !this.options.isLastResort ? undefined : nextAfter(revision, error)
+      }
+    }
+    throw refusal!
+  }
+
+  async #initializeFirst(revision?: string): Promise<LenientClient> {
+    try {
+      return await this.#initializeAny(revision)
+    } catch (thrown) {
+      const refusal = thrown as CliError
+      if (!isRefusal(refusal) || this.layer.failure) throw refusal
+      const isClear = refusal.facts.rpcCode === UNSUPPORTED_REVISION
+      return this.#discover(isClear ? FOREVER_MS : DOUBTFUL_PROBE_MS).catch(() => Promise.reject(refusal))
+    }
+  }
+
+  /** A legacy server may do anything with a method that it does not know, so no failure of the probe is final. */
+  async #probeFirst(): Promise<LenientClient> {
+    let fault: string | undefined
+    try {
+      if (!this.options.isLastResort) return await this.#discover(SILENT_PROBE_MS)
+    } catch (thrown) {
+      const error = thrown as CliError
+      const {httpStatus = 0} = error.facts
+      const isFinal = [401, 429].includes(httpStatus) || !hasCode(error, 'CONNECTION_LOST', 'HTTP_STATUS', 'PROTOCOL')
+      if (isFinal || this.layer.failure) throw error
+      fault = probeFault(error)
+    }
+
+    try {
+      const client = await this.#initializeAny()
+      if (fault) this.options.emit({detail: fault, kind: 'probe', type: 'forgiven'})
+      return client
+    } catch (thrown) {
+      const refusal = thrown as CliError
+      const mayBeModern = refusal.facts.rpcCode !== undefined || refusal.facts.httpStatus === 400
+      if (!mayBeModern || !(fault || refusal.facts.rpcCode === UNSUPPORTED_REVISION)) throw refusal
+      // It was only slow or unwell when it was probed.
+      return this.#discover(FOREVER_MS).catch((error: CliError) =>
+        Promise.reject(error.facts.isTransient ? error : refusal),
       )
-      throw link.failure
-    })
+    }
   }
 }
 
-async function connect(link: Link, peer: Peer, options: ClientOptions): Promise<LenientClient> {
-  const capabilities = {...capabilitiesOf(peer.revision), ...(peer.hasRoots && {roots: {}})}
-  const logger = {warn: (text: unknown): void => peer.onWarning(String(text).replace('[mcp-sdk] ', ''))}
-  const client = new LenientClient({...options, capabilities, logger})
-  client.fallbackNotificationHandler = ({method, params = {}}): Promise<void> =>
-    Promise.resolve(peer.onNotification(method, params))
-  client.fallbackRequestHandler = async ({id, method, params = {}}, {mcpReq}): Promise<JsonObject> => {
-    const result = await peer.onRequest(method, params, id, mcpReq.signal)
-    if (!result) throw new ProtocolError(METHOD_NOT_FOUND, `mcpcli does not offer ${method}`)
-    return result
-  }
+/** A 404 or a 405 seldom means that the revision is too new. */
+export function callsForOtherTransport({facts}: CliError): boolean {
+  return facts.tryNext === true && facts.httpStatus !== 400
+}
 
-  // The SDK chains its handlers onto those of an earlier attempt.
-  link.onmessage = link.onclose = undefined
-  // The SDK builds its schema of a reply on first use. That is done now, while the server works on the first request.
-  setImmediate(isJSONRPCResultResponse, {id: 0, jsonrpc: '2.0', result: {}})
-  await client.connect(link, {timeout: FOREVER_MS})
-  return client
+/** Whether the server said no to what we offered, rather than asked for a login or a wait. */
+function isRefusal({code, facts: {httpStatus = 0, isTransient, rpcCode}}: CliError): boolean {
+  return rpcCode !== undefined || (code === 'HTTP_STATUS' && httpStatus >= 400 && httpStatus !== 401 && !isTransient)
+}
+
+/** Some servers list the revisions that they speak. Undefined when none is left to try. */
+function nextAfter(refused: string, {facts}: CliError): string | undefined {
+  const listed = asArray(asObject(facts.rpcData).supported)
+  if (listed.includes(MODERN) && !listed.includes(refused)) return undefined
+  const older = REVISIONS.filter((revision) => revision < refused)
+  return older.findLast((revision) => listed.includes(revision)) ?? older.at(-1)
+}
+
+/** Undefined when the server turned the probe down properly. */
+function probeFault({cause, facts: {httpStatus, rpcCode}, message}: CliError): string | undefined {
+  if (hasCode(cause, 'REQUEST_TIMEOUT')) return `No answer came within ${SILENT_PROBE_MS / 1000} s.`
+  const isProper = rpcCode !== undefined || hasCode(cause, 'ERA_NEGOTIATION_FAILED')
+  return isProper || USUAL_PROBE_STATUSES.includes(httpStatus ?? 0) ? undefined : message
+}
+
+/** Some servers refuse the notification and work all the same. */
+async function sendInitialized(send: () => Promise<void>): Promise<void> {
+  for (const pauseMs of [...INITIALIZED_PAUSES_MS, undefined]) {
+    try {
+      return await send()
+    } catch (error) {
+      if (!hasCode(error, 'CONNECTION_LOST', 'HTTP_STATUS')) throw error
+      const {isTransient, retryAfter = 0} = (error as CliError).facts
+      if (retryAfter * 1000 > LONGEST_INITIALIZED_PAUSE_MS) throw error
+      if (!isTransient || pauseMs === undefined) return
+      await sleep(Math.max(pauseMs, retryAfter * 1000))
+    }
+  }
 }

@@ -1,13 +1,11 @@
 // Follows a paged list to its end.
-import {rememberList} from '../completion/cache.js'
-import {CliError} from '../errors.js'
+import {CliError, findCliError} from '../errors.js'
 import {METHOD_NOT_FOUND} from '../json/rpc.js'
 import {asArray, asNumber, isObject, type JsonObject} from '../json/values.js'
-import {MAX_PAGES} from '../limits.js'
+import {MAX_MESSAGE_BYTES, MAX_PAGES} from '../limits.js'
+import type {Call} from './call.js'
 import {type ListName, LISTS} from './list-kinds.js'
-import type {Session} from './session.js'
-
-export type {ListName}
+import {sendRequest} from './request.js'
 
 export interface List {
   /** As the server sent them, less those with no name or URI and those that an earlier page had. */
@@ -16,41 +14,56 @@ export interface List {
   ttlMs: number
 }
 
-export async function fetchList(session: Session, name: ListName): Promise<List> {
-  const {id, method} = LISTS[name]
+/** Fetches it anew, and whole: `listTools` is what applies the tool filter. */
+export async function fetchList(call: Call, name: ListName): Promise<List> {
+  const list = await fetchPages(call, {...LISTS[name], member: name})
+  call.requester.onEvent?.({items: list.items, name, type: 'list'})
+  return list
+}
+
+/** A server that lacks the method has none of these. */
+export async function fetchListOrNone(call: Call, name: ListName): Promise<JsonObject[]> {
+  try {
+    return (await fetchList(call, name)).items
+  } catch (error) {
+    if (findCliError(error)?.facts.rpcCode !== METHOD_NOT_FOUND) throw error
+    call.requester.onEvent?.({items: [], name, type: 'list'})
+    return []
+  }
+}
+
+/** For any paged method. `member` holds a page's items, and `id` tells them apart. */
+export async function fetchPages(
+  call: Call,
+  {id, member, method}: {id: string; member: string; method: string},
+): Promise<List> {
   const list: List = {items: [], ttlMs: Infinity}
   const [cursors, earlier] = [new Set<unknown>(), new Set<unknown>()]
-  // An empty string is a cursor like any other.
-  for (let cursor: unknown; !cursors.has(cursor);) {
-    if (cursors.size >= MAX_PAGES)
-      throw new CliError(
-        'LIMIT',
-        `${method} goes on past the limit of ${MAX_PAGES} pages.`,
-        'The server’s cursor may never end; run again with -vv.',
-      )
-    cursors.add(cursor)
-    const page = await session.request(method, cursor === undefined ? {} : {cursor})
-    const items = asArray(page[name])
-      .filter(isObject)
-      .filter((item) => typeof item[id] === 'string' && !earlier.has(item[id]))
+  const owner = {requester: call.requester, seesAllTools: true}
+  const endless = (limit: string): CliError =>
+    new CliError(
+      'LIMIT',
+      `${method} goes on past the limit of ${limit}.`,
+      'Its cursor may never end; -vv shows the pages.',
+    )
+
+  for (let [cursor, pages, size] = [undefined as unknown, 1, 0]; ; pages++) {
+    const page = await sendRequest(call, method, cursor === undefined ? {} : {cursor}, {owner})
+    const items = asArray(page[member]).filter(
+      (item): item is JsonObject => isObject(item) && typeof item[id] === 'string' && !earlier.has(item[id]),
+    )
     for (const item of items) {
       earlier.add(item[id])
       list.items.push(item)
     }
     list.ttlMs = Math.min(list.ttlMs, asNumber(page.ttlMs) ?? 0)
-    cursor = page.nextCursor ?? undefined
-  }
-  await rememberList(session.context, session.server, name, list.items)
-  return list
-}
 
-/** A server that lacks the method has none of these. */
-export async function fetchListOrNone(session: Session, name: ListName): Promise<JsonObject[]> {
-  try {
-    return (await fetchList(session, name)).items
-  } catch (error) {
-    if (!(error instanceof CliError && error.facts.rpcCode === METHOD_NOT_FOUND)) throw error
-    await rememberList(session.context, session.server, name, [])
-    return []
+    // A cursor is opaque: it may be empty, or the same for every page. Only one that brings nothing new is a loop.
+    cursor = page.nextCursor ?? undefined
+    const isLoop = cursors.has(JSON.stringify(cursor)) && items.length === 0
+    if (cursor === undefined || isLoop) return list
+    cursors.add(JSON.stringify(cursor))
+    if (pages >= MAX_PAGES) throw endless(`${MAX_PAGES} pages`)
+    if ((size += Buffer.byteLength(JSON.stringify([items, cursor]))) > MAX_MESSAGE_BYTES) throw endless('256 MiB')
   }
 }

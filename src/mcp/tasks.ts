@@ -1,49 +1,42 @@
 // Waits for a tool that runs as a task: in the form of 2025-11-25, or of the 2026 extension.
-import {CliError, hasCode, toCliError} from '../errors.js'
+import {CliError, hasCode, isInterrupt, toCliError} from '../errors.js'
 import {asNumber, asObject, asString, type JsonObject} from '../json/values.js'
-import type {Progress} from '../terminal/progress.js'
-import {abortable, settlesWithin} from '../waiting.js'
+import {FOREVER_MS} from '../limits.js'
+import {oneLine} from '../text/escape.js'
+import {abortable, settlesWithin, sleep} from '../waiting.js'
+import type {Call} from './call.js'
 import type {Deadline} from './deadline.js'
 import {rpcFailure} from './failures.js'
-import {answerInputRequests} from './input-requests.js'
-import {type Session, withoutResultType} from './session.js'
+import {answerInputRequests, sendRequest, withoutResultType} from './request.js'
 
-interface Waiting {
-  isModern: boolean
-  onProgress?: (progress: Progress) => void
-}
-
-const POLL_MS = {default: 500, least: 50, most: 5000}
+const POLL_MS = {default: 500, least: 50}
 const CANCEL_MS = 1000
 
-export async function awaitTask(session: Session, created: JsonObject, waiting: Waiting): Promise<JsonObject> {
+/** Resolves to the tool's result. With `cancels`, a task that the caller gives up on is cancelled. */
+export async function awaitTask(call: Call, created: JsonObject, {cancels}: {cancels: boolean}): Promise<JsonObject> {
   const {taskId} = created
   try {
-    return await session.onTheClock('the task', (deadline) => poll(session, created, deadline, waiting))
+    return await call.withTimeout('the task', (deadline) => poll(call, created, deadline))
   } catch (thrown) {
     const error = toCliError(thrown)
-    if (error.code !== 'RPC_ERROR' && error.code !== 'TOOL_ERROR') {
-      // Past the session, whose signal has aborted.
-      const cancel = session.connection
-        .channel()
-        .then(({client}) => client.request({method: 'tasks/cancel', params: {taskId}}))
-      await settlesWithin(cancel, CANCEL_MS)
-    }
-    throw error.with({unsent: false})
+    // After a poll that failed, the task may well be running, and its result can still be fetched.
+    const isGivenUp = isInterrupt(error) || hasCode(error, 'TIMEOUT', 'UNANSWERED')
+    const channel = cancels && isGivenUp ? call.connection.current : undefined
+    const cancelling = channel?.client.request({method: 'tasks/cancel', params: {taskId}}, {owner: call})
+    if (cancelling) await settlesWithin(cancelling, CANCEL_MS)
+    const message = `${error.message.replace(/\.$/, '')} (task ${oneLine(String(taskId))}).`
+    throw new CliError(error.code, message, error.hint, {...error.facts, unsent: false})
   }
 }
 
-async function poll(
-  session: Session,
-  created: JsonObject,
-  deadline: Deadline,
-  {isModern, onProgress}: Waiting,
-): Promise<JsonObject> {
+async function poll(call: Call, created: JsonObject, deadline: Deadline): Promise<JsonObject> {
+  const {isModern} = await call.connect()
   const {taskId} = created
   const send = (method: string, extra?: JsonObject): Promise<JsonObject> =>
-    session.request(method, {taskId, ...extra}, {deadline, onProgress})
+    sendRequest(call, method, {taskId, ...extra})
   const answered = new Set<string>()
   let outcome: Promise<JsonObject> | undefined
+  let pauseMs = POLL_MS.default
 
   for (let task = created; ; task = await send('tasks/get')) {
     deadline.noteProgress()
@@ -57,27 +50,49 @@ async function poll(
       if (status === 'completed') return withoutResultType(asObject(task.result))
       throw rpcFailure(asObject(task.error), 'tools/call') ?? taskFailure('failed', note)
     }
-    const progress = {message: note ?? `Task ${status.replace('_', ' ')}`}
-    if (onProgress) onProgress(progress)
-    else if (!session.questions.isAsking) session.progress.update(progress)
+    call.options.onProgress?.({message: note ?? `Task ${status.replace('_', ' ')}`})
 
     if (status === 'input_required' && isModern) {
       const open = Object.entries(asObject(task.inputRequests)).filter(([key]) => !answered.has(key))
       for (const [key] of open) answered.add(key)
       if (open.length > 0)
         await send('tasks/update', {
-          inputResponses: await answerInputRequests(session, Object.fromEntries(open), deadline.signal),
+          inputResponses: await answerInputRequests(call, Object.fromEntries(open), deadline.signal),
         })
     } else if (status === 'input_required') {
       // A legacy server asks its questions while this request is open.
       outcome ??= send('tasks/result')
     }
 
-    const pauseMs = Math.min(
-      POLL_MS.most,
-      Math.max(POLL_MS.least, asNumber(task.pollIntervalMs ?? task.pollInterval) ?? POLL_MS.default),
+    pauseMs = Math.min(
+      FOREVER_MS,
+      Math.max(POLL_MS.least, asNumber(task.pollIntervalMs ?? task.pollInterval) ?? pauseMs),
     )
-    if (await abortable(settlesWithin(outcome ?? new Promise(() => {}), pauseMs), deadline.signal)) return outcome!
+    if (await pause(call, deadline, pauseMs, outcome)) return outcome!
+  }
+}
+
+/** Whether the outcome came meanwhile. A wait that the server asked for counts only against a hard timeout. */
+async function pause(
+  call: Call,
+  {signal, timeout}: Deadline,
+  ms: number,
+  outcome?: Promise<unknown>,
+): Promise<boolean> {
+  const resume = timeout.isHard ? undefined : call.pauseTimeout()
+  const timer = new AbortController()
+  try {
+    const settled = outcome?.then(
+      () => true,
+      () => true,
+    )
+    return await abortable(
+      Promise.race([sleep(ms, timer.signal).then(() => false), ...(settled ? [settled] : [])]),
+      signal,
+    )
+  } finally {
+    timer.abort()
+    resume?.()
   }
 }
 

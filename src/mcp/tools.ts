@@ -1,81 +1,104 @@
 // A server's tools, and finding one by name.
-import {CliError, hasCode} from '../errors.js'
-import {asObject, asString, isObject, type JsonObject} from '../json/values.js'
+import {CliError, findCliError} from '../errors.js'
+import {asObject, type JsonObject} from '../json/values.js'
 import {oneLine} from '../text/escape.js'
 import {didYouMean} from '../text/suggest.js'
+import {abortable} from '../waiting.js'
+import type {Call} from './call.js'
+import {listHint, refusalOf} from './guard.js'
+import {headerMarkFault} from './header-marks.js'
 import {fetchList} from './lists.js'
-import {nameTest} from './tool-filter.js'
-import type {Session} from './session.js'
+import type {Requester} from './requester.js'
+import {readTool, type Tool, type ToolList} from './tool-cache.js'
+import {filterTools, idleDenials} from './tool-filter.js'
 
-export interface Tool {
-  /** As the server sent it. */
-  definition: JsonObject
-  description?: string
-  inputSchema: JsonObject
-  name: string
-  outputSchema?: JsonObject
+export type {Tool}
+
+const warnedOfDenials = new WeakSet<object>()
+
+/** The tools that the requester may see. */
+export async function listTools(call: Call, reusesList = false): Promise<Tool[]> {
+  const {definitions, refusal} = await currentList(call, reusesList)
+  if (refusal) throw refusal
+  return filterTools(call.requester.filter ?? {}, definitions).map(readTool)
 }
 
-export interface ToolList {
-  /** Until when it may be used without asking again. */
-  holdsUntil: number
-  tools: Tool[]
+/**
+ * The whole list, which also goes into `call.tools` for the guards. An earlier one is reused while the server vouches
+ * for it or, with `reusesList`, until the server announces a change.
+ */
+export async function currentList(call: Call, reusesList = false): Promise<ToolList> {
+  const cache = call.connection.tools
+  const askedAt = performance.now()
+  const isCurrent = (list?: ToolList): list is ToolList =>
+    list !== undefined && (reusesList || list.fetchedAt >= askedAt || list.holdsUntil > askedAt)
+  // Calls that start together share one fetch. If that fails, for its caller's own reasons maybe, each makes its own.
+  if (!isCurrent(cache.list) && cache.fetching)
+    await call.withTimeout('the reply to tools/list', ({signal}) => abortable(cache.fetching!, signal))
+
+  const list = isCurrent(cache.list) ? cache.list : await fetchTools(call)
+  call.tools = list.refusal ? undefined : list.definitions
+  if (call.tools) warnOfIdleDenials(call.requester, call.tools)
+  return list
 }
 
-function readTool(definition: JsonObject): Tool {
-  const {description, inputSchema, name, outputSchema} = definition
-  return {
-    definition,
-    description: asString(description),
-    inputSchema: asObject(inputSchema),
-    name: String(name),
-    outputSchema: isObject(outputSchema) ? outputSchema : undefined,
-  }
+/** Throws for a tool that the requester may not call, or that is not in `call.tools`. */
+export function findTool(call: Call, name: string, nextStep = ''): Tool {
+  const {requester, tools = []} = call
+  const refusal = refusalOf('tools/call', {name}, call)
+  if (refusal) throw refusal
+  const definition = tools.find((tool) => tool.name === name)
+  if (definition) return readTool(definition)
+  const names = filterTools(requester.filter ?? {}, tools).map((tool) => String(tool.name))
+  const hint = didYouMean(name, names, nextStep + listHint('See them all', requester))
+  throw new CliError('UNKNOWN_TOOL', `${requester.serverName} has no tool "${name}".`, hint)
 }
 
-/** The tools that the config allows. An earlier list is reused only while the server vouches for it. */
-export async function listTools(session: Session): Promise<Tool[]> {
-  const {connection, server} = session
-  if (!connection.tools || connection.tools.holdsUntil <= Date.now()) {
-    const [changes, askedAt] = [connection.toolChanges, Date.now()]
-    const {items, ttlMs} = await fetchList(session, 'tools')
-    const {client, isModern, link} = await session.connect()
-    // Over HTTP the stream that would carry the news is optional, and a modern server tells only subscribers.
-    const announcesChanges =
-      !isModern && !link.hasPerRequestStream && client.getServerCapabilities()?.tools?.listChanged
-    const tools = link.hasPerRequestStream ? client.dropUnsoundHeaderTools(items.map(readTool)) : items.map(readTool)
-    const holdsUntil = changes === connection.toolChanges ? (announcesChanges ? Infinity : askedAt + ttlMs) : 0
-    connection.tools = {holdsUntil, tools}
-  }
-  return connection.tools.tools.filter(({name}) => nameTest(server.filter ?? {})(name))
-}
-
-/** Undefined, after a warning, when the server answers with an error: a call can still go out, untyped. */
-export async function listToolsIfAble(session: Session): Promise<Tool[] | undefined> {
+async function fetchTools(call: Call): Promise<ToolList> {
+  const cache = call.connection.tools
+  const fetching = fetchAndKeep(call)
+  const settled = (cache.fetching = fetching.catch(() => {}))
   try {
-    return await listTools(session)
-  } catch (error) {
-    if (!hasCode(error, 'RPC_ERROR')) throw error
-    session.context.stderr.warn(
-      `${oneLine((error as CliError).message)}. With no schema, arguments are neither typed nor checked.`,
-    )
-    return undefined
+    return await fetching
+  } finally {
+    if (cache.fetching === settled) cache.fetching = undefined
   }
 }
 
-export function findTool({server}: Session, tools: Tool[] | undefined, name: string): Tool {
-  if (!nameTest(server.filter ?? {})(name))
-    throw new CliError(
-      'UNKNOWN_TOOL',
-      `The config of ${server.name} turns off the tool "${name}".`,
-      'Allow it there to call it.',
-    )
-  const tool = tools ? tools.find((known) => known.name === name) : readTool({name})
-  if (tool) return tool
-  const hint = didYouMean(
-    name,
-    tools!.map((known) => known.name),
-    'See them all with mcpcli list.',
-  )
-  throw new CliError('UNKNOWN_TOOL', `${server.name} has no tool "${name}".`, hint)
+async function fetchAndKeep(call: Call): Promise<ToolList> {
+  const {connection} = call
+  if (!connection.current) await call.connect()
+  const [changes, askedAt] = [connection.tools.changes, performance.now()]
+  let list: ToolList
+  try {
+    const {items, ttlMs} = await fetchList(call, 'tools')
+    const {capabilities = {}, isModern, layer} = connection.current ?? {}
+    // Over HTTP the stream that would carry the news is optional, and a modern server tells only subscribers.
+    const announcesChanges = !isModern && !layer?.hasPerRequestStream && asObject(capabilities.tools).listChanged
+    const definitions = isModern && layer?.hasPerRequestStream ? items.filter((tool) => isSound(call, tool)) : items
+    list = {definitions, fetchedAt: performance.now(), holdsUntil: announcesChanges ? Infinity : askedAt + ttlMs}
+  } catch (error) {
+    const refusal = findCliError(error)
+    if (refusal?.code !== 'RPC_ERROR') throw error
+    list = {definitions: [], fetchedAt: performance.now(), holdsUntil: 0, refusal}
+  }
+  if (changes === connection.tools.changes) connection.tools.list = list
+  return list
+}
+
+function isSound({requester}: Call, {inputSchema, name}: JsonObject): boolean {
+  const fault = headerMarkFault(inputSchema)
+  const detail = fault && oneLine(`The tool ${String(name)} is left out for a bad x-mcp-header: ${fault}.`)
+  if (detail) requester.onEvent?.({detail, kind: 'header-mark', type: 'forgiven'})
+  return !detail
+}
+
+function warnOfIdleDenials(requester: Requester, tools: JsonObject[]): void {
+  const {filter, serverName} = requester
+  if (!filter?.denied?.length || warnedOfDenials.has(filter)) return
+  warnedOfDenials.add(filter)
+  const names = tools.map(({name}) => String(name))
+  const idle = idleDenials(filter, names)
+  const text = `The config of ${serverName} excludes ${idle.join(', ')}, which matches none of its tools.`
+  if (idle.length > 0) requester.onEvent?.({text: oneLine(text), type: 'warning'})
 }

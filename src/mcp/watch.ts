@@ -1,65 +1,82 @@
 // Follows a resource: by `resources/subscribe` on a legacy server, by `subscriptions/listen` on a modern one.
 import {CliError, findCliError} from '../errors.js'
-import {asString, type JsonObject} from '../json/values.js'
+import {stringifyJson} from '../json/exact.js'
+import {asObject, asString, type JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
 import {abortable, deferred, settlesWithin} from '../waiting.js'
-import type {ConnectionEvent} from './audience.js'
+import type {Call} from './call.js'
+import type {Channel} from './channel.js'
 import {rpcFailure} from './failures.js'
-import type {Session} from './session.js'
+import {sendRequest} from './request.js'
+import type {ConnectionEvent} from './requester.js'
 
 const UNSUBSCRIBE_MS = 1000
 
 /** Yields the resource now and after each change. Changes that come during a read are folded into one. */
-export async function* watchResource(session: Session, uri: string): AsyncGenerator<JsonObject> {
-  const {client} = await session.connect()
-  if (!client.getServerCapabilities()?.resources?.subscribe) throw notReported(session, 'its resources')
+export async function* watchResource(call: Call, uri: string): AsyncGenerator<JsonObject> {
+  const {connection, requester} = call
+  const channel = await call.connect()
+  if (!asObject(channel.capabilities.resources).subscribe) throw notReported(call, 'its resources')
 
   let wake = deferred()
+  let isAnnounced = true
   let lost: CliError | undefined
   const end = (cause: CliError): void => {
-    lost = cause
+    lost ??= cause
     wake.resolve()
   }
-  const listener = (event: ConnectionEvent): void => {
-    if (event.type === 'closed') end(event.cause)
+  const onEvent = (event: ConnectionEvent): void => {
+    if (event.type === 'lost') end(event.cause)
+    // Changes may have been missed during a gap in the stream.
+    if (event.type === 'stream') return event.cause ? end(streamLost(event.cause)) : wake.resolve()
     const isUpdate = event.type === 'notification' && event.method === 'notifications/resources/updated'
-    if (isUpdate && isWithin(asString(event.params.uri) ?? '', uri)) wake.resolve()
+    if (!isUpdate || !isWithin(asString(event.params.uri) ?? '', uri)) return
+    isAnnounced = true
+    wake.resolve()
   }
-  session.listeners.add(listener)
+  const leave = connection.join({
+    caller: requester.caller,
+    onElicit: requester.onElicit,
+    onEvent,
+    serverName: requester.serverName,
+  })
   let unsubscribe = (): Promise<unknown> => Promise.resolve()
   try {
-    unsubscribe = await subscribe(session, uri, end)
-    while (!lost) {
-      wake = deferred()
-      yield await session.request('resources/read', {uri})
-      // A session that expired has been replaced by one that has no subscription.
-      if (!lost && (await session.connect()).client !== client) throw subscriptionEnded()
-      await abortable(wake.promise, session.context.signal)
+    unsubscribe = await subscribe(call, channel, uri, end)
+    for (let last: JsonObject | undefined; !last || !lost;) {
+      const isNews = isAnnounced
+      ;[wake, isAnnounced] = [deferred(), false]
+      const result = await sendRequest(call, 'resources/read', {uri})
+      if (isNews || stringifyJson(result) !== stringifyJson(last)) yield result
+      last = result
+      if (!lost) await abortable(wake.promise, call.options.signal)
     }
-    throw lost
+    throw lost!
   } finally {
-    session.listeners.delete(listener)
+    leave()
     await settlesWithin(unsubscribe(), UNSUBSCRIBE_MS)
   }
 }
 
+/** Resolves to the function that unsubscribes. */
 async function subscribe(
-  session: Session,
+  call: Call,
+  {client, isModern}: Channel,
   uri: string,
   onEnd: (cause: CliError) => void,
 ): Promise<() => Promise<unknown>> {
-  const {client, isModern} = await session.connect()
+  const {connection, requester} = call
   if (!isModern) {
-    await session.request('resources/subscribe', {uri})
+    await sendRequest(call, 'resources/subscribe', {uri})
     // Another caller of a kept server may be watching the same resource.
     return async () => {
-      if (session.connection.audience.members.size === 1)
+      if ([...connection.requesters].every(({caller}) => caller === requester.caller))
         await client.request({method: 'resources/unsubscribe', params: {uri}})
     }
   }
 
-  const subscription = await session
-    .onTheClock('the subscription', ({signal}) =>
+  const subscription = await call
+    .withTimeout('the subscription', ({signal}) =>
       client.listen({resourceSubscriptions: [uri]}, {signal, timeout: FOREVER_MS}),
     )
     .catch((error: unknown): never => {
@@ -67,9 +84,9 @@ async function subscribe(
     })
   if (!subscription.honoredFilter.resourceSubscriptions?.length) {
     await settlesWithin(subscription.close(), UNSUBSCRIBE_MS)
-    throw notReported(session, uri)
+    throw notReported(call, uri)
   }
-  void subscription.closed.then(() => onEnd(session.connection.failure ?? subscriptionEnded()))
+  void subscription.closed.then(() => onEnd(connection.failure ?? subscriptionEnded()))
   return () => subscription.close()
 }
 
@@ -80,9 +97,14 @@ function isWithin(changed: string, watched: string): boolean {
   return part.startsWith(whole) && /^(?:$|[/?#])/.test(part.slice(whole.length))
 }
 
-function notReported({server}: Session, what: string): CliError {
+function notReported({requester}: Call, what: string): CliError {
   const hint = 'Read it again when you need it, with mcpcli resources read.'
-  return new CliError('PROTOCOL', `${server.name} does not report changes of ${what}.`, hint)
+  return new CliError('PROTOCOL', `${requester.serverName} does not report changes of ${what}.`, hint)
+}
+
+function streamLost(cause: CliError): CliError {
+  const message = 'The stream that carries the server’s changes was refused or lost.'
+  return new CliError('CONNECTION_LOST', message, 'Run the command again to go on watching.', {details: cause.message})
 }
 
 function subscriptionEnded(): CliError {

@@ -1,9 +1,89 @@
-// Makes the connection to a resolved server.
-import {Connection, type Target} from '../mcp/connection.js'
+// Makes the connection to a resolved server: hands the core its transports, and those their way to the network.
+import {tokenFile} from '../auth/location.js'
+import type {Environment} from '../environment.js'
+import {isFile} from '../files/stats.js'
+import type {SharedFetch} from '../http/fetch.js'
+import {parseJson, parseUserJson} from '../json/parse.js'
+import {Connection} from '../mcp/connection.js'
+import type {BridgedClient} from '../mcp/handshake.js'
+import type {Endpoint, EraMemory} from '../mcp/opening.js'
+import {createTransport, transportContext} from '../transports/context.js'
+import type {TransportExtension} from '../transports/registry.js'
+import {eraMemory} from './eras.js'
+import type {Server} from './server.js'
 
-export type {Target}
+export interface Target {
+  /** Ignores what is remembered of the server's transport and revision. */
+  asksAfresh?: boolean
+  bridged?: BridgedClient
+  /** The caller's environment, which names proxies, client credentials and the place of tokens. */
+  env: Environment
+  /** Sends no stored token. */
+  isAnonymous?: boolean
+  server: Server
+  /** Best first. */
+  transports: TransportExtension[]
+}
 
 /** Nothing is started until the connection is first used. */
 export function open(target: Target): Connection {
-  return new Connection(target)
+  return new Connection((connection) => endpointOf(target, connection))
+}
+
+function endpointOf(target: Target, connection: Connection): Endpoint {
+  const {bridged, server, transports} = target
+  let fetching: Promise<SharedFetch> | undefined
+  const shared = (): Promise<SharedFetch> => (fetching ??= loadFetch(target, connection))
+  const context = transportContext({
+    fetch: async (input, init) => (await shared()).fetch(input, init),
+    forgive: (kind, detail) => connection.emit({detail, kind, type: 'forgiven'}),
+    log: (line) => connection.emit({line: String(line), type: 'log'}),
+    parse: (text) => (connection.keepsAllDigits ? parseUserJson(text) : parseJson(text)),
+    preconnect: (url, count) => void shared().then(({remote}) => remote.preconnect(new URL(url), count)),
+    signal: connection.signal,
+    trace: (line) => connection.emit({line, type: 'trace'}),
+  })
+
+  const isHosted = /^https?:/i.test(server.entry.url ?? '')
+  return {
+    bridged,
+    eras: isHosted && !target.isAnonymous && !bridged ? erasOf(target, shared) : undefined,
+    hasLoginChanged: async () => (await fetching)?.hasLoginChanged() ?? false,
+    isRemote: server.entry.url !== undefined,
+    protocol: server.protocol,
+    roots: server.roots ?? [],
+    startSeconds: server.startSeconds,
+    transports: transports.map((extension) => ({
+      create: () => createTransport(extension, server.entry, context),
+      name: extension.declaration.name,
+      plugin: extension.plugin,
+    })),
+  }
+}
+
+function erasOf({asksAfresh, env, server}: Target, shared: () => Promise<SharedFetch>): EraMemory {
+  const {headers = {}, transport, url} = server.identity ?? server.entry
+  const identify = async (): Promise<unknown> => [
+    url,
+    transport,
+    Object.entries(headers).sort(),
+    await (await shared()).loginIdentity(),
+  ]
+  return eraMemory(env, identify, !asksAfresh)
+}
+
+async function loadFetch({env, isAnonymous = false, server}: Target, connection: Connection): Promise<SharedFetch> {
+  const [{SharedFetch}, {Remote}] = await Promise.all([import('../http/fetch.js'), import('../http/remote.js')])
+  const remote = new Remote(server.entry, {
+    env,
+    hide: (...secrets) => connection.secrets.add(secrets),
+    hold: (work) => connection.hold(work),
+    onExchange: (line) => connection.emit({line, type: 'trace'}),
+    signal: connection.signal,
+  })
+  return new SharedFetch(remote, {
+    hasTokens: () => remote.url !== undefined && isFile(tokenFile(env, remote.url)),
+    loadAuthorizer: async () => new (await import('../auth/authorizer.js')).Authorizer(remote, isAnonymous),
+    refreshHeaders: server.refreshHeaders?.bind(server),
+  })
 }

@@ -2,7 +2,7 @@
 import type {CompleterResult} from 'node:readline'
 
 import {fetchListOrNone} from '../mcp/lists.js'
-import type {Session} from '../mcp/session.js'
+import type {Interaction} from '../interaction/interaction.js'
 import {listTools} from '../mcp/tools.js'
 import {quoteWithin, splitUnfinished} from '../completion/bash.js'
 import {plain, type Source} from '../completion/candidate.js'
@@ -13,14 +13,16 @@ import {asCommand, FIRST_WORDS} from './grammar.js'
 // The editor takes no key while it waits.
 const PATIENCE_MS = 2000
 
-export async function completeLine(session: Session, line: string): Promise<CompleterResult> {
+export async function completeLine(interaction: Interaction, line: string): Promise<CompleterResult> {
   const {quote, words} = splitUnfinished(line)
   const typed = words.at(-1)!
   const source: Source = async (list) =>
-    list === 'tools' ? (await listTools(session)).map(({definition}) => definition) : fetchListOrNone(session, list)
+    list === 'tools'
+      ? (await listTools(interaction.call())).map(({definition}) => definition)
+      : fetchListOrNone(interaction.call(), list)
 
   const isFirst = words.length === 1
-  const pending = complete(session.context, isFirst ? ['call', typed] : asCommand(words), source)
+  const pending = complete(interaction.context, isFirst ? ['call', typed] : asCommand(words), source)
   const found = (await settlesWithin(pending, PATIENCE_MS)) ? await pending : []
   // A tool that has a command's name is reached through `call`.
   const candidates = isFirst

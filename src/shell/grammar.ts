@@ -1,7 +1,6 @@
 // What a line of the shell means.
-import {split} from 'shlex'
-
 import {messageOf, usageError} from '../errors.js'
+import {splitWords} from '../text/words.js'
 
 /** The commands that run as they do outside, with the shell's server. */
 const COMMANDS = ['call', 'describe', 'info', 'list', 'prompts', 'resources']
@@ -28,7 +27,7 @@ export function asCommand(words: string[]): string[] {
 }
 
 export function readAction(line: string): Action {
-  const words = line.trimStart().startsWith('#') ? [] : splitWords(line)
+  const words = line.trimStart().startsWith('#') ? [] : wordsOf(line)
   const [first, ...rest] = words
   if (first === undefined) return 'nothing'
   const own = OWN.find((name) => name === first)
@@ -46,9 +45,9 @@ export function readAction(line: string): Action {
   return asCommand(words)
 }
 
-function splitWords(line: string): string[] {
+function wordsOf(line: string): string[] {
   try {
-    return split(line)
+    return splitWords(line)
   } catch (error) {
     throw usageError(`The line cannot be split into words: ${messageOf(error)}.`, 'Close its quotes.')
   }

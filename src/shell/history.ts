@@ -7,6 +7,7 @@ import {stateFolder} from '../files/folders.js'
 import {readTextSync} from '../files/read.js'
 import {updateFile} from '../files/store.js'
 import type {Context} from '../terminal/context.js'
+import {splitWords} from '../text/words.js'
 
 const MOST_LINES = 1000
 
@@ -27,17 +28,26 @@ export class History {
     }
   }
 
-  /** As in bash, a line that starts with a space is not saved. */
+  /** As in bash, a line that starts with a space is not saved. Nor is one with a secret: masked, it would run wrong. */
   async save(line: string): Promise<void> {
-    if (this.#hasFailed || !/^\S/.test(line)) return
-    const masked = this.context.stderr.secrets.mask(line)
+    const {secrets, signal} = this.context
+    if (this.#hasFailed || !/^\S/.test(line) || secrets.areIn(wordsIn(line))) return
     const append = (text: string): string =>
-      `${[...linesOf(text).filter((old) => old !== masked), masked].slice(-MOST_LINES).join('\n')}\n`
-    await updateFile(this.#path, append).catch((error: unknown) => this.#giveUp(error))
+      `${[...linesOf(text).filter((old) => old !== line), line].slice(-MOST_LINES).join('\n')}\n`
+    await updateFile(this.#path, append, {signal}).catch((error: unknown) => this.#giveUp(error))
   }
 
   #giveUp(error: unknown): void {
     this.#hasFailed = true
     this.context.stderr.warn(`The history is not kept. ${messageOf(error)}`)
+  }
+}
+
+/** A line whose quotes are not closed may hold a secret all the same. */
+function wordsIn(line: string): string[] {
+  try {
+    return [...splitWords(line), line]
+  } catch {
+    return [...line.split(/[\s'"]+/), line]
   }
 }

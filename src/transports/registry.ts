@@ -11,11 +11,17 @@ import {didYouMean} from '../text/suggest.js'
 export type TransportExtension = Extension<TransportDeclaration>
 
 const SCRIPTS = ['.cjs', '.js', '.mjs', '.mts', '.pl', '.py', '.rb', '.sh', '.ts']
-const BUILT_IN: TransportExtension[] = [
-  {declaration: {name: 'stdio', module: './stdio.js'}, load: () => import('./stdio.js')},
-  {declaration: {name: 'script', extensions: SCRIPTS, module: './script.js'}, load: () => import('./script.js')},
-  {declaration: {name: 'http', schemes: ['http', 'https'], module: './http.js'}, load: () => import('./http.js')},
-  {declaration: {name: 'sse', schemes: ['http', 'https'], module: './sse.js'}, load: () => import('./sse.js')},
+export const BUILT_IN: TransportExtension[] = [
+  {declaration: {name: 'stdio', module: './stdio.js'}, load: () => import('./built-in/stdio.js')},
+  {
+    declaration: {name: 'script', extensions: SCRIPTS, module: './script.js'},
+    load: () => import('./built-in/script.js'),
+  },
+  {
+    declaration: {name: 'http', schemes: ['http', 'https'], module: './http.js'},
+    load: () => import('./built-in/http.js'),
+  },
+  {declaration: {name: 'sse', schemes: ['http', 'https'], module: './sse.js'}, load: () => import('./built-in/sse.js')},
 ]
 
 /** Plugins come before built-ins. */

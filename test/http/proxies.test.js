@@ -34,7 +34,10 @@ bothWays('proxies and TLS', (scenario) => {
       ok(await box.call(server, [], {env: {HTTPS_PROXY: proxy.origin}}), '{}\n')
       assert.deepEqual(proxy.seen, [])
       ok(await box.call(server, ['a=é'], {env: {http_proxy: `127.0.0.1:${proxy.port}`}}), '{"a":"é"}\n')
-      assert.ok(proxy.seen.includes(`POST ${server.target}`) && proxy.seen.length >= 4, proxy.seen.join())
+      assert.ok(
+        proxy.seen.includes(`${transport === 'sse' ? 'GET' : 'POST'} ${server.target}`) && proxy.seen.length >= 4,
+        proxy.seen.join(),
+      )
     })
 
     scenario(

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 
-import {networkFailure} from '../../src/http/request.ts'
+import {networkFailure} from '../../src/http/failures.ts'
 
 const failure = (code, syscall = 'connect') => Object.assign(new Error(`${syscall} ${code}`), {code, syscall})
 const explain = (error) => networkFailure(error, new URL('https://host/'))

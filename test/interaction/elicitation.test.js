@@ -62,7 +62,11 @@ for (const [era, revision] of Object.entries(ERAS))
 
     scenario('--accept-defaults accepts and --decline declines, both with success', async (box) => {
       const server = await box.puppet(asking(revision, FORM, CONFIRM))
-      assert.deepEqual(json(await box.call(server, ['--accept-defaults'])), [accepted(DEFAULTS), accepted({})])
+      const answers = json(await box.call(server, ['--accept-defaults', '--answer', 'age=7']))
+      assert.deepEqual(answers, [accepted({...DEFAULTS, age: 7}), accepted({})])
+      const short = await box.call(server, ['--accept-defaults'])
+      assert.deepEqual([short.status, JSON.parse(short.stdout)[0]], [1, {action: 'decline'}])
+      assert.match(short.stderr, /No answer for age/)
       assert.deepEqual(json(await box.call(server, ['--decline'])), [{action: 'decline'}, {action: 'decline'}])
     })
 

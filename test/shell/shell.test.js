@@ -109,19 +109,20 @@ bothWays('shell', (scenario, isKept) => {
     await again.sees(/count=\d/)
   })
 
-  scenario('runs piped lines, and exits 1 if any failed', async (box) => {
+  scenario('runs piped lines up to the first failure, or all with --keep-going', async (box) => {
     const {target} = await box.puppet(script)
     const shell = (stdin, ...flags) => box.run(['shell', '-s', target, ...flags], {stdin})
     ok(
       await shell('\uFEFF# it’s a comment\r\n\r\ncall list\r\nlist loc\nlocate "zip=a b" --raw\nexit\ncrash\n'),
       'the tool named list\nlocate(zip, unit?)\n{"zip":"a b"}',
     )
-    const run = await shell('locate\nnope\ncall list')
+    assert.doesNotMatch(failed(await shell('locate\nnope\ncall list'), /zip[^]*Stopped at line 1/).stderr, /nope/)
+    const run = await shell('locate\nnope\ncall list', '--keep-going')
     assert.deepEqual([run.status, run.stdout], [1, 'the tool named list\n'])
     assert.match(run.stderr, /missing required argument: zip[^]*no tool "nope"/)
     failed(await shell('hang', '-t', '1.5'), /Timed out after 1.5 s/)
     failed(
-      await shell('count -s demo\nlocate zip@=-\nlocate "x\nresources\n'),
+      await shell('count -s demo\nlocate zip@=-\nlocate "x\nresources\n', '--keep-going'),
       /one server[^]*stdin[^]*quotes[^]*not a command/,
     )
   })

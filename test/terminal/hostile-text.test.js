@@ -87,7 +87,11 @@ bothWays('a server’s text stays text', (scenario) => {
     const other = await box.puppet(taking({}), 'http')
     const credentials = ['-H', `Authorization: Bearer ${SECRET}`, '-H', `X-Api-Key: ${SECRET}`]
     const http = new Function('_', 'response', `return response.writeHead(307, {location: '${other.target}'}).end()`)
-    ok(await box.call(await box.puppet({http}, 'http'), credentials), '{}\n')
+    const moved = await box.puppet({http}, 'http')
+    ok(await box.run(['list', '-s', moved.target, ...credentials]), /^t\(/)
+    failed(await box.call(moved, credentials), /would carry your arguments to another origin/)
+    assert.deepEqual(other.calls, [])
+    assert.doesNotMatch(JSON.stringify(other.httpRequests), /mcp-session-id/)
 
     const announce = `response.writeHead(200, {'content-type': 'text/event-stream'}).write('event: endpoint\\ndata: ${other.target}\\n\\n')`
     const sse = await box.puppet({http: new Function('_', 'response', `${announce}; return true`)}, 'sse')

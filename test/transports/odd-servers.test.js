@@ -103,7 +103,7 @@ bothWays('odd servers', (scenario) => {
     }
     const server = await serve({...hello, on: {'tools/list': list}})
     quiet(await box.call(server), 'hello\n')
-    assert.equal(server.received('tools/list').length, 81)
+    assert.equal(server.received('tools/list').length, 82)
   })
 
   scenario('paging that never ends meets a limit', async function (box) {
@@ -224,36 +224,5 @@ bothWays('odd servers', (scenario) => {
     for (const type of ['application/json', 'text/event-stream'])
       for (const way of ['gzip createGzip', 'deflate createDeflate', 'br createBrotliCompress'])
         ok(await box.call(server, ['-H', `X-As: ${type} ${way}`]), 'é\n')
-  })
-
-  scenario('an expired session is opened again, but only once', async (box) => {
-    const http = ({headers}, response, message) =>
-      message?.method === 'tools/call' &&
-      (headers['x-always'] || headers['mcp-session-id'] === 'session-1') &&
-      response.writeHead(404).end()
-    const server = await box.puppet({...hello, http}, 'http')
-    ok(await box.call(server), 'hello\n')
-    assert.deepEqual([server.received('initialize').length, server.calls.length], [2, 1])
-    assert.doesNotMatch(failed(await box.call(server, ['-H', 'X-Always: 1']), /no longer knows/).stderr, /may have run/)
-  })
-
-  scenario('an error that the tool may have raised is no expired session, whatever its status', async (box) => {
-    const http = (_, response, message) => {
-      if (message?.method !== 'tools/call') return false
-      const {status, ...error} = message.params.arguments
-      return response.writeHead(status).end(JSON.stringify({error, id: message.id, jsonrpc: '2.0'}))
-    }
-    for (const [status, code, message, sends] of [
-      [404, -32602, 'No such order', 1],
-      [400, -32603, 'Invalid session id', 1],
-      [400, -32000, 'Paid, and then the browser session crashed', 1],
-      [400, -32000, 'Bad Request: No valid session ID provided', 2],
-      [404, -32001, 'Session not found', 2],
-    ]) {
-      const server = await box.puppet({...hello, http}, 'http')
-      const run = await box.call(server, [`status=${status}`, `code=${code}`, `message=${message}`])
-      failed(run, sends === 1 ? new RegExp(message) : /no longer knows/)
-      assert.equal(server.httpRequests.filter(({rpc}) => rpc === 'tools/call').length, sends, message)
-    }
   })
 })

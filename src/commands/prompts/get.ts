@@ -1,7 +1,7 @@
 import * as Args from '@oclif/core/args'
 
-import {checkArguments} from '../../arguments/check.js'
-import {readGiven} from '../../arguments/given.js'
+import {checkArguments} from '../../schema/check-arguments.js'
+import {readRawArguments} from '../../arguments/raw.js'
 import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
 import {answerFlags, jsonFlag, serverFlags, validateFlag} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
@@ -24,13 +24,13 @@ export default class PromptsGet extends ServerCommand {
     const {context} = this
     const input = await this.read(PromptsGet)
     const {name} = input.args
-    const {pairs} = await readGiven(context, input.words.slice(1))
+    const {pairs} = await readRawArguments(context, input.words.slice(1))
     const values = Object.fromEntries(
       pairs.map((pair) => [pair.key, pair.kind === 'text' ? pair.text : asTyped(pair.value)]),
     )
 
-    const session = await this.open(input)
-    const prompts = (await fetchListOrNone(session, 'prompts')).map(readPrompt)
+    const interaction = await this.open(input)
+    const prompts = (await fetchListOrNone(interaction.call(), 'prompts')).map(readPrompt)
     const prompt = prompts.find((known) => known.name === name)
     if (!prompt) {
       const hint = didYouMean(
@@ -38,12 +38,13 @@ export default class PromptsGet extends ServerCommand {
         prompts.map((known) => known.name),
         'See them all with mcpcli prompts list.',
       )
-      throw new CliError('UNKNOWN_PROMPT', `${session.server.name} has no prompt "${name}".`, hint)
+      throw new CliError('UNKNOWN_PROMPT', `${interaction.server.name} has no prompt "${name}".`, hint)
     }
     await checkArguments(prompt, values, input.flags.validate, (text) => context.stderr.warn(text))
 
-    const result = await session.request('prompts/get', {name, arguments: values})
+    const outcome = await interaction.request('prompts/get', {name, arguments: values})
+    const {result} = outcome
     await (input.flags.json ? context.stdout.json(result) : printMessages(context, result, this.plugins))
-    return this.statusOf(session)
+    return this.statusOf(outcome)
   }
 }

@@ -14,7 +14,7 @@ export default class PromptsList extends ServerCommand {
   protected async execute(): Promise<void> {
     const {stderr, stdout} = this.context
     const input = await this.read(PromptsList)
-    const prompts = await fetchListOrNone(await this.open(input), 'prompts')
+    const prompts = await fetchListOrNone((await this.open(input)).call(), 'prompts')
     if (input.flags.json) return stdout.json(prompts)
     if (prompts.length === 0) stderr.line('The server has no prompts.')
     return printTable(

@@ -15,11 +15,8 @@ export default class ResourcesList extends ServerCommand {
   protected async execute(): Promise<void> {
     const {stderr, stdout} = this.context
     const input = await this.read(ResourcesList)
-    const session = await this.open(input)
-    const items = [
-      ...(await fetchListOrNone(session, 'resources')),
-      ...(await fetchListOrNone(session, 'resourceTemplates')),
-    ]
+    const call = (await this.open(input)).call()
+    const items = [...(await fetchListOrNone(call, 'resources')), ...(await fetchListOrNone(call, 'resourceTemplates'))]
     if (input.flags.json) return stdout.json(items)
     if (items.length === 0) stderr.line('The server has no resources.')
     return printTable(

@@ -15,9 +15,9 @@ export default class ResourcesRead extends ServerCommand {
 
   protected async execute(): Promise<number> {
     const input = await this.read(ResourcesRead)
-    const session = await this.open(input)
-    const result = await session.request('resources/read', {uri: input.args.uri})
+    const outcome = await (await this.open(input)).request('resources/read', {uri: input.args.uri})
+    const {result} = outcome
     await (input.flags.json ? this.context.stdout.json(result) : printResource(this.context, result, this.plugins))
-    return this.statusOf(session)
+    return this.statusOf(outcome)
   }
 }

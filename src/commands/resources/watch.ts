@@ -17,7 +17,8 @@ export default class ResourcesWatch extends ServerCommand {
 
   protected async execute(): Promise<void> {
     const input = await this.read(ResourcesWatch)
-    for await (const result of watchResource(await this.open(input), input.args.uri))
+    const call = (await this.open(input, {asksAfresh: true})).call()
+    for await (const result of watchResource(call, input.args.uri))
       await (input.flags.json
         ? this.context.stdout.line(stringifyJson(result))
         : printResource(this.context, result, this.plugins, true))

@@ -6,20 +6,22 @@ import {asObject, asString, isObject, type JsonObject, withoutNulls} from '../js
 const INTERNAL_ERROR = -32603
 const DEEPEST_CAPABILITY = 4
 
-/** Undefined for JSON that is no message. */
-export function mendMessage(raw: unknown, requestMethod?: string): JsonObject | undefined {
+/** Undefined for JSON that is no message. `request` is the one that a response answers. */
+export function normalize(raw: unknown, request?: {id: unknown; method: string}): JsonObject | undefined {
   if (!isObject(raw)) return undefined
-  const id = typeof raw.id === 'string' || Number.isSafeInteger(raw.id) ? {id: raw.id} : undefined
+  const hasId = typeof raw.id === 'string' || Number.isSafeInteger(raw.id)
+  const id = request ? {id: request.id} : hasId ? {id: raw.id} : undefined
   const method = methodOf(raw)
   if (method !== undefined) {
     // A log line such as {"method": "GET", "id": 7} must not be answered.
     if (raw.jsonrpc === undefined && !method.includes('/')) return undefined
     return {jsonrpc: '2.0', ...id, method, params: withoutBadMeta(withoutNulls(asObject(raw.params)))}
   }
-  if (raw.jsonrpc === undefined && (requestMethod === undefined || !isObject(raw.result ?? raw.error))) return undefined
-  if (isFailure(raw)) return {jsonrpc: '2.0', ...id, error: mendError(raw.error)}
+  // As the whole body of a request's response, a web framework's bare {"error": "…"} is no line of a log.
+  if (raw.jsonrpc === undefined && (!request || (hasId && !isObject(raw.result ?? raw.error)))) return undefined
+  if (isFailure(raw)) return {jsonrpc: '2.0', ...id, error: normalizeError(raw.error)}
   if (!id || !('result' in raw)) return undefined
-  return {jsonrpc: '2.0', ...id, result: mendResult(raw.result, requestMethod)}
+  return {jsonrpc: '2.0', ...id, result: normalizeResult(raw.result, request?.method)}
 }
 
 /** Beside a result, an `error` that is false, empty or all zero values says that there was none. */
@@ -28,7 +30,7 @@ function isFailure({error, result}: JsonObject): boolean {
   return isObject(error) ? Object.values(error).some(Boolean) : Boolean(error)
 }
 
-function mendResult(raw: unknown, requestMethod: string | undefined): JsonObject {
+function normalizeResult(raw: unknown, requestMethod: string | undefined): JsonObject {
   // A bare value or list of blocks would otherwise be lost.
   if (requestMethod === 'tools/call' && raw !== null && !isObject(raw)) return {content: raw}
   const result = withoutBadMeta(asObject(raw))
@@ -36,7 +38,7 @@ function mendResult(raw: unknown, requestMethod: string | undefined): JsonObject
   return isHandshake ? withoutNulls(result, DEEPEST_CAPABILITY) : result
 }
 
-function mendError(error: unknown): JsonObject {
+function normalizeError(error: unknown): JsonObject {
   const {code, data, message} = asObject(error)
   return {
     code: Number.isSafeInteger(Number(code)) ? Number(code) : INTERNAL_ERROR,

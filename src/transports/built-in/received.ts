@@ -1,7 +1,7 @@
 // Finds the messages in what a server wrote, among whatever else it printed there.
-import {CliError} from '../errors.js'
-import type {Message, TransportContext} from '../plugin-api.js'
-import {endOfObject} from '../json/scan.js'
+import type {Message, TransportContext} from '../../plugin-api.js'
+import {endOfObject} from '../../json/scan.js'
+import {isObject, type JsonObject} from '../../json/values.js'
 
 export const SERVER_MESSAGE = 'A message from the server'
 
@@ -17,7 +17,7 @@ export function deliverText(text: string, context: TransportContext, deliver: (m
   const message = /^[[{]/.test(whole) ? tryParse(whole, context) : NOT_JSON
   if (!(message instanceof SyntaxError)) return deliver(message)
   // Waiting on would end in a timeout that hides the cause, such as a NaN from Python.
-  if (REPLY_START.test(whole) && endOfObject(whole) === whole.length) throw brokenReply(message)
+  if (REPLY_START.test(whole) && endOfObject(whole) === whole.length) throw brokenReply(message, context)
 
   // A print with no newline, or a progress bar, ends up on the line of a message.
   for (const part of splitAtObjects(whole)) {
@@ -25,6 +25,13 @@ export function deliverText(text: string, context: TransportContext, deliver: (m
     if (found instanceof SyntaxError) context.forgive('noise', part)
     else deliver(found)
   }
+}
+
+/** The messages in an event or a body, those of a batch one by one. */
+export function messagesIn(text: string, context: TransportContext): JsonObject[] {
+  const messages: unknown[] = []
+  deliverText(text, context, (message) => messages.push(message))
+  return messages.flat().filter(isObject)
 }
 
 function tryParse(text: string, context: TransportContext): unknown {
@@ -46,9 +53,9 @@ function* splitAtObjects(text: string): Generator<string> {
   }
 }
 
-function brokenReply({message}: SyntaxError): CliError {
+function brokenReply({message}: SyntaxError, context: TransportContext): Error {
   const hint = 'The fault is in how the server writes JSON. Tell its authors.'
   // The excerpt that V8 quotes could cut a credential in two, and so unmask it.
   const reason = message.replace(/, (?:\.\.\.)?".*/s, '')
-  return new CliError('PROTOCOL', `The server’s reply is not valid JSON: ${reason}.`, hint)
+  return context.error('PROTOCOL', `The server’s reply is not valid JSON: ${reason}.`, {hint})
 }

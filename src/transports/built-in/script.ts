@@ -2,14 +2,12 @@
 import {existsSync, readFileSync, statSync} from 'node:fs'
 import {basename, dirname, extname, join, resolve} from 'node:path'
 
-import {CliError, usageError} from '../errors.js'
-import {ancestorsOf} from '../files/ancestors.js'
-import {findProgram} from '../files/programs.js'
-import type {ServerEntry, Transport, TransportContext} from '../plugin-api.js'
-import type {Environment} from '../environment.js'
-import stdio from './stdio.js'
+import {ancestorsOf} from '../../files/ancestors.js'
+import {findProgram} from '../../files/programs.js'
+import type {ServerEntry, Transport, TransportContext} from '../../plugin-api.js'
+import type {Environment} from '../../environment.js'
 
-type Interpreter = (script: string, server: ServerEntry) => string[]
+type Interpreter = (script: string, server: ServerEntry, context: TransportContext) => string[]
 
 const IS_WINDOWS = process.platform === 'win32'
 const PROJECT_MARKS = ['pyproject.toml', 'setup.py', 'requirements.txt', '.git']
@@ -29,13 +27,15 @@ const python: Interpreter = (script, {env = {}}) => {
   return own ?? [findProgram('python3', env) ? 'python3' : 'python']
 }
 
-const typescript: Interpreter = (script, {env = {}}) => {
-  if ((process.features as {typescript?: unknown}).typescript) return [process.execPath]
+/** The project's own runner comes first: Node only strips types, and fails on an enum or a path alias. */
+const typescript: Interpreter = (script, {env = {}}, context) => {
   const folders = ancestorsOf(dirname(script)).map((folder) => join(folder, 'node_modules', '.bin'))
   const tsx = findProgram('tsx', env, folders)
   if (tsx) return [tsx]
-  const message = `Node ${process.version} cannot run TypeScript, and tsx was not found.`
-  throw new CliError('START_FAILED', message, 'Install it with npm install -g tsx, or use Node 22.18 or later.')
+  if ((process.features as {typescript?: unknown}).typescript) return [process.execPath]
+  throw context.error('START_FAILED', `Node ${process.version} cannot run TypeScript, and tsx was not found.`, {
+    hint: 'Install it with npm install -g tsx, or use Node 22.18 or later.',
+  })
 }
 
 const INTERPRETERS: Record<string, Interpreter> = {
@@ -50,13 +50,15 @@ const INTERPRETERS: Record<string, Interpreter> = {
   '.ts': typescript,
 }
 
-export default function script(server: ServerEntry, context: TransportContext): Transport {
+export default function script(server: ServerEntry, context: TransportContext): Promise<Transport> {
   const path = resolve(server.cwd ?? '', server.command ?? '')
   if (!server.command || !existsSync(path))
-    throw usageError('This transport runs a script, and the server is not a file.', 'Drop --transport, or give a path.')
-  const interpreter = INTERPRETERS[extname(path).toLowerCase()]?.(path, server) ?? []
+    throw context.error('USAGE', 'This transport runs a script, and the server is not a file.', {
+      hint: 'Drop --transport, or give a path.',
+    })
+  const interpreter = INTERPRETERS[extname(path).toLowerCase()]?.(path, server, context) ?? []
   const [command, ...args] = [...interpreter, path, ...(server.args ?? [])]
-  return stdio({...server, args, command}, context)
+  return context.transport('stdio', {...server, args, command})
 }
 
 /** As the kernel reads it: a program and at most one argument. Undefined when this machine lacks that program. */

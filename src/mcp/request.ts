@@ -1,0 +1,149 @@
+// Sends one request, and repeats it with the answers for as long as a modern server asks for input.
+import {CliError, findCliError} from '../errors.js'
+import {isRepeatable} from '../json/rpc.js'
+import {asArray, asObject, type JsonObject} from '../json/values.js'
+import {MAX_QUESTION_ROUNDS} from '../limits.js'
+import {oneLine} from '../text/escape.js'
+import {sleep} from '../waiting.js'
+import type {Call, Progress} from './call.js'
+import type {Channel} from './channel.js'
+import {type Deadline, interruption} from './deadline.js'
+import {requestFailure} from './failures.js'
+import type {Owner} from './requester.js'
+import {DECLINE, listRoots} from './server-requests.js'
+
+export interface RequestOptions {
+  headers?: Record<string, string>
+  /** Goes past the SDK's client, which refuses a method of the other era. */
+  isDirect?: boolean
+  /** The call itself, unless this is given. */
+  owner?: Owner
+}
+
+const URL_ELICITATION_REQUIRED = -32042
+const LOG_LEVEL_KEY = 'io.modelcontextprotocol/logLevel'
+const STATE_ONLY_PAUSE_MS = 250
+/** The level that each legacy server has been asked for. */
+const logLevels = new WeakMap<Channel, string>()
+
+/** Resolves to the result. Only `tools/call` may resolve to a task. */
+export async function sendRequest(
+  call: Call,
+  method: string,
+  params: JsonObject = {},
+  options: RequestOptions = {},
+): Promise<JsonObject> {
+  let answers: JsonObject = {}
+  for (let round = 0; round < MAX_QUESTION_ROUNDS; round++) {
+    const result = await call
+      .withChannel(method, (channel, deadline) =>
+        send(call, channel, deadline, method, {...params, ...answers}, options),
+      )
+      .catch((error: unknown) => offerUrls(call, error))
+    if (result.resultType === 'complete') return withoutResultType(result)
+    if (result.resultType === 'task' && method !== 'tools/call' && !method.startsWith('tasks/'))
+      throw new CliError(
+        'PROTOCOL',
+        `The server answered ${method} with a task, which only a tool call may start.`,
+        'Tell its authors. -vv shows the reply.',
+      )
+    if (result.resultType !== 'input_required') return result
+
+    const inputResponses = await answerInputRequests(call, result.inputRequests, call.options.signal)
+    const hasResponses = Object.keys(inputResponses).length > 0
+    if (!hasResponses) await sleep(STATE_ONLY_PAUSE_MS, call.options.signal).catch(() => {})
+    answers = {
+      ...(hasResponses && {inputResponses}),
+      ...(result.requestState != null && {requestState: result.requestState}),
+    }
+  }
+  throw new CliError(
+    'LIMIT',
+    `The server still asks for input after the limit of ${MAX_QUESTION_ROUNDS} rounds.`,
+    'Run again with -vv to see what it asks.',
+  )
+}
+
+/** Answers the requests that a modern server puts inside a result or a task. */
+export async function answerInputRequests(call: Call, requests: unknown, signal: AbortSignal): Promise<JsonObject> {
+  const responses: Array<[string, JsonObject]> = []
+  for (const [key, request] of Object.entries(asObject(requests))) {
+    const {method, params} = asObject(request)
+    const response =
+      method === 'elicitation/create'
+        ? await ask(call, asObject(params), signal)
+        : method === 'roots/list' && listRoots(call.connection.endpoint.roots)
+    if (!response) throw unanswered(String(method))
+    responses.push([key, response])
+  }
+  return Object.fromEntries(responses)
+}
+
+export function withoutResultType({resultType: _type, ...result}: JsonObject): JsonObject {
+  return result
+}
+
+async function ask(call: Call, params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
+  const resume = call.pauseTimeout()
+  try {
+    const answer = await call.onElicit?.(params, signal)
+    if (!answer) call.noteDeclined(false)
+    return answer ?? DECLINE
+  } finally {
+    resume()
+  }
+}
+
+/** A legacy server may refuse a request until some pages have been visited. */
+async function offerUrls(call: Call, error: unknown): Promise<never> {
+  const {rpcCode, rpcData} = findCliError(error)?.facts ?? {}
+  if (rpcCode !== URL_ELICITATION_REQUIRED) throw error
+  for (const page of asArray(asObject(rpcData).elicitations))
+    await ask(call, {...asObject(page), mode: 'url'}, call.options.signal)
+  const message = `${oneLine(call.requester.serverName)} needs you to visit a page before it does this.`
+  throw new CliError('UNANSWERED', message, 'Finish there, and run the command again.', {rpcCode, rpcData})
+}
+
+async function send(
+  call: Call,
+  channel: Channel,
+  deadline: Deadline,
+  method: string,
+  given: JsonObject,
+  {headers, isDirect, owner = call}: RequestOptions,
+): Promise<JsonObject> {
+  const {client, isModern, layer} = channel
+  const {signal} = deadline
+  const stopped = layer.failure ?? (signal.aborted ? interruption(signal) : undefined)
+  if (stopped) throw stopped.with({unsent: true})
+
+  const level = call.requester.logLevel ?? (call.onLog && 'debug')
+  if (level && !isModern) askForLogs(channel, level, owner)
+  const isWork = isDirect || !isRepeatable(method)
+  const meta = {...(level && isModern && {[LOG_LEVEL_KEY]: level}), ...(isWork && call.options.meta)}
+  const params = Object.keys(meta).length > 0 ? {...given, _meta: {...meta, ...asObject(given._meta)}} : given
+  const onprogress = (progress: Progress): void => {
+    deadline.noteProgress()
+    call.options.onProgress?.(progress)
+  }
+  channel.hasState ||= !isRepeatable(method)
+  try {
+    if (isDirect) return await channel.request(method, params, {headers, owner, signal})
+    const options = {headers, owner, signal, ...(!method.endsWith('/list') && {onprogress})}
+    return (await client.request({method, params}, options)) as JsonObject
+  } catch (error) {
+    throw signal.aborted ? interruption(signal) : requestFailure(error, method, layer.failure)
+  }
+}
+
+function askForLogs(channel: Channel, level: string, {requester}: Owner): void {
+  if (!channel.capabilities.logging || logLevels.get(channel) === level) return
+  logLevels.set(channel, level)
+  channel.client.request({method: 'logging/setLevel', params: {level}}, {owner: {requester}}).catch(() => {})
+}
+
+function unanswered(method: string): CliError {
+  const hint =
+    method === 'roots/list' ? 'Name its folders with --root DIR.' : 'Use a client that has a language model for this.'
+  return new CliError('UNANSWERED', `The server needs an answer to ${method}, and there is none to give.`, hint)
+}
