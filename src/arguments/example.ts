@@ -58,7 +58,7 @@ function leavesOf(key: string, value: unknown): Array<[string, unknown]> {
 class Example {
   /** How many values the first discriminator has. */
   branchCount = 0
-  readonly #enclosing = new Set<Shape>()
+  readonly #enclosing: Shape[] = []
   #steps = 0
 
   /** `branch` is which of those values to take. */
@@ -70,10 +70,14 @@ class Example {
 
   /** Undefined for a shape that needs itself, so that another branch or an empty list is taken. */
   #enter(shape: Shape, make: () => unknown): unknown {
-    if (this.#enclosing.has(shape) || this.#enclosing.size === DEEPEST || this.#steps++ > MOST_STEPS) return undefined
-    this.#enclosing.add(shape)
+    if (this.#enclosing.length === DEEPEST || this.#steps++ > MOST_STEPS) return undefined
+    // Each reference to a union has a shape of its own, so a union is known by the schema that holds it.
+    const owner = shape.unions[0]?.owner
+    const repeats = this.#enclosing.filter((outer) => owner && outer.unions[0]?.owner === owner).length
+    if (repeats > 1 || this.#enclosing.includes(shape)) return undefined
+    this.#enclosing.push(shape)
     const value = make()
-    this.#enclosing.delete(shape)
+    this.#enclosing.pop()
     return value
   }
 
@@ -93,7 +97,7 @@ class Example {
     if (name !== undefined) {
       const start = this.branchCount === 0 ? this.branch : 0
       this.branchCount ||= values.length
-      return firstOf(values.slice(start), (value) => {
+      return this.#firstOf(values.slice(start), (value) => {
         const more = {...chosen, [name]: value}
         return this.#inBranch(narrow(shape, more), more)
       })
@@ -102,10 +106,18 @@ class Example {
     const [union] = shape.unions
     if (!union) return this.#ofType(shape, chosen)
     const branches = union.branches.toSorted((a, b) => Number(a.isNull) - Number(b.isNull))
-    return firstOf(branches, (branch) => {
+    return this.#firstOf(branches, (branch) => {
       const kept = shape.keeping((each) => (each === union ? [branch] : each.branches))
       return kept.types?.size === 0 ? undefined : this.#enter(kept, () => this.#inBranch(kept, chosen))
     })
+  }
+
+  #firstOf<T>(options: T[], make: (option: T) => unknown): unknown {
+    for (const option of options) {
+      const value = this.#steps++ > MOST_STEPS ? undefined : make(option)
+      if (value !== undefined) return value
+    }
+    return undefined
   }
 
   #ofType(shape: Shape, chosen: JsonObject): unknown {
@@ -144,14 +156,6 @@ class Example {
     }
     return object
   }
-}
-
-function firstOf<T>(options: T[], make: (option: T) => unknown): unknown {
-  for (const option of options) {
-    const value = make(option)
-    if (value !== undefined) return value
-  }
-  return undefined
 }
 
 /** The default or 1 if the bounds allow it, and else a number near one of them. */

@@ -20,6 +20,7 @@ interface Place {
 // Schemas share and recur, so a small one can unfold without end.
 const DEEPEST = 10
 const MOST_LINES = 500
+const MOST_BRANCHES = 200
 const MOST_DISCRIMINATORS = 2
 
 /** As many levels as fit, so that one large argument does not crowd out the others. */
@@ -59,7 +60,9 @@ function* linesOf(shape: Shape, place: Place): Generator<string, void> {
 /** First what all the branches of a union have alike, then each branch under its discriminator's values. */
 function* objectLines(shape: Shape, names: string[], chosen: JsonObject, place: Place): Generator<string, void> {
   const {indent, paint, prefix} = place
-  const open = [...discriminatorsOf(shape)].filter(([name]) => !Object.hasOwn(chosen, name))
+  const open = [...discriminatorsOf(shape)].filter(
+    ([name, values]) => !Object.hasOwn(chosen, name) && values.length <= MOST_BRANCHES,
+  )
   if (open.length === 0 || Object.keys(chosen).length === MOST_DISCRIMINATORS) {
     for (const name of names) yield* propertyLines(shape, name, place)
     for (const choice of requiredChoices(shape))

@@ -17,14 +17,15 @@ const ofShapes = new WeakMap<Shape, Map<string, unknown[]>>()
 /** The values of each discriminator by its name, those of nested unions included. */
 export function discriminatorsOf(shape: Shape): Map<string, unknown[]> {
   if (ofShapes.has(shape)) return ofShapes.get(shape)!
-  const found = new Map<string, unknown[]>()
+  const values = new Map<string, Set<unknown>>()
   const shapes = new Set([shape])
   for (const {unions} of shapes)
     for (const union of unions) {
       for (const branch of union.branches) shapes.add(branch)
       for (const {cases, name} of discriminatorsIn(union))
-        found.set(name, [...new Set([...(found.get(name) ?? []), ...[...cases.values()].map(({value}) => value)])])
+        for (const {value} of cases.values()) values.set(name, (values.get(name) ?? new Set()).add(value))
     }
+  const found = new Map([...values].map(([name, set]) => [name, [...set]]))
   ofShapes.set(shape, found)
   return found
 }

@@ -42,6 +42,11 @@ describe('example arguments', () => {
     assert.deepEqual(lines({oneOf}), ['kind=card last4=TEXT', 'kind=bill days=1'])
   })
 
+  it('stay short for a union whose branches all hold it again', () => {
+    const branch = (_, kind) => object({kind: {const: kind}, of: {items: {$ref: '#'}, type: 'array'}})
+    assert.equal(lines({oneOf: Array.from({length: 30}, branch)})[1], 'kind=1 of.0.kind=0 of.0.of=[]')
+  })
+
   it('are none for a schema that requires without end', () => {
     assert.deepEqual(lines(object({a: {$ref: '#'}})), [])
     assert.deepEqual(lines(object({a: {minItems: 1e9, type: 'array'}})), [])
