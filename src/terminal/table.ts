@@ -1,24 +1,38 @@
 // Aligned columns, for a person and for grep alike.
-import {oneLine, truncate} from '../text/escape.js'
+import {oneLine} from '../text/escape.js'
+import {rulerFor} from '../text/width.js'
 import type {Output} from './output.js'
 
 const WIDEST_PADDED_CELL = 60
+const NARROWEST_LAST_CELL = 20
+const GAP = 2
 
-/** One line per row. On a terminal the first column is bold and the last is cut to fit. */
-export function printTable(stdout: Output, rows: string[][]): Promise<void> {
-  const cells = rows.map((row) => row.map(oneLine))
+/** One line per row. Only a terminal gets the header, a bold first column and a last column that is cut to fit. */
+export async function printTable(stdout: Output, rows: string[][], header?: string[]): Promise<void> {
+  const {columns, isTerminal, paint} = stdout
+  const hasHeader = header !== undefined && isTerminal && rows.length > 0
+  const cells = (hasHeader ? [header, ...rows] : rows).map((row) => row.map(oneLine))
+  const ruler = await rulerFor(cells.flatMap((row) => (isTerminal ? row : row.slice(0, -1))))
+  const widths = cells.map((row) => row.slice(0, -1).map((cell) => ruler.widthOf(cell)))
+
   // One long cell must not push every other row's text off the screen.
-  const widest = Math.min(WIDEST_PADDED_CELL, stdout.isTerminal ? stdout.columns / 2 : Infinity)
-  const widths: number[] = []
-  for (const row of cells)
-    for (const [index, {length}] of row.entries())
-      widths[index] = Math.max(widths[index] ?? 0, length > widest ? 0 : length)
+  const widest = Math.min(WIDEST_PADDED_CELL, isTerminal ? columns / 2 : Infinity)
+  const columnWidths: number[] = []
+  for (const row of widths)
+    for (const [column, width] of row.entries())
+      columnWidths[column] = Math.max(columnWidths[column] ?? 0, width > widest ? 0 : width)
 
-  const format = (row: string[]): string => {
-    const padded = row.slice(0, -1).map((cell, index) => `${cell.padEnd(widths[index]!)}  `)
-    const room = stdout.isTerminal ? Math.max(20, stdout.columns - padded.join('').length) : Infinity
-    const [first = '', ...rest] = [...padded, truncate(row.at(-1) ?? '', room)]
-    return (stdout.paint.bold(first) + rest.join('')).trimEnd()
+  const format = (row: string[], index: number): string => {
+    let used = 0
+    const padded = widths[index]!.map((width, column) => {
+      const padding = Math.max(0, columnWidths[column]! - width) + GAP
+      used += width + padding
+      return row[column] + ' '.repeat(padding)
+    })
+    const last = row.at(-1) ?? ''
+    const shown = [...padded, isTerminal ? ruler.fit(last, Math.max(NARROWEST_LAST_CELL, columns - used)) : last]
+    if (hasHeader && index === 0) return paint.dim(shown.join('').trimEnd())
+    return (paint.bold(shown[0]!) + shown.slice(1).join('')).trimEnd()
   }
   return stdout.lines(cells.map(format))
 }

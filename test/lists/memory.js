@@ -1,0 +1,14 @@
+// A context whose streams are strings, in a sandbox's folders.
+import {Context} from '../../src/terminal/context.js'
+
+export function memoryContext({cwd = '/', env = {}} = {}, terminal = {}) {
+  const printed = {stderr: '', stdout: ''}
+  const sink = (name) => ({
+    columns: 80,
+    isTerminal: false,
+    write: async (data) => void (printed[name] += data),
+    ...terminal,
+  })
+  const caller = {cwd, env, stderr: sink('stderr'), stdinIsTerminal: () => false, stdout: sink('stdout')}
+  return Object.assign(new Context(caller), {printed})
+}
