@@ -24,7 +24,9 @@ export default class Autocomplete extends BaseCommand {
     const {args} = await this.read(Autocomplete)
     if (args.shell) return stdout.text(SHELLS.get(args.shell)!.script)
 
-    const shell = SHELLS.get(basename(env.SHELL ?? '', '.exe'))
+    // Windows has no SHELL.
+    const program = env.SHELL ? basename(env.SHELL, '.exe') : env.PSModulePath ? 'pwsh' : ''
+    const shell = SHELLS.get(program === 'pwsh' ? 'powershell' : program)
     if (!shell)
       throw usageError(
         env.SHELL ? `There is no completion for ${env.SHELL}.` : 'SHELL is not set, so your shell is not known.',

@@ -1,7 +1,6 @@
 // What Tab offers, and where it learns of a server's tools, prompts and resources.
-import type {ListName} from '../mcp/list-kinds.js'
-import type {Choice} from '../servers/resolve.js'
 import type {JsonObject} from '../json/values.js'
+import type {ListName} from '../mcp/list-kinds.js'
 
 export interface Candidate {
   description?: string
@@ -11,8 +10,19 @@ export interface Candidate {
   word: string
 }
 
-/** The items of one list, in the protocol's form. `choice` is what the line says of the server. */
-export type Source = (list: ListName, choice: Choice) => Promise<JsonObject[]>
+/** What the line says of the server. */
+export interface ServerChoice {
+  config?: string
+  /** Whether it has -e, -H or --transport. Their values may hold what only the shell can expand. */
+  hasOverrides: boolean
+  server?: string
+}
+
+/** The items of one list, in the protocol's form. */
+export type Source = (list: ListName, choice: ServerChoice) => Promise<JsonObject[]>
+
+/** Sends `completion/complete` with these params, and gives its result. */
+export type AskServer = (params: JsonObject, choice: ServerChoice) => Promise<unknown>
 
 export function prefixed(prefix: string, candidates: Candidate[]): Candidate[] {
   return candidates.map((candidate) => ({...candidate, word: prefix + candidate.word}))

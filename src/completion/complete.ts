@@ -1,14 +1,16 @@
 // What may stand where the cursor is. The shells' Tab and `mcpcli shell` share it.
 import {summaryOf} from '../explore/tool-summary.js'
 import type {Context} from '../terminal/context.js'
-import {type Candidate, prefixed, type Source} from './candidate.js'
+import {matchCommand} from '../text/command-id.js'
+import {type AskServer, type Candidate, prefixed, type Source} from './candidate.js'
 import {flagsIn, flagsOf, readLine} from './line.js'
 import {type CommandLoader, type CommandSpec, furtherCommands, ownCommands} from './manifests.js'
-import {positionalCandidates, type Situation, valueCandidates} from './values.js'
+import {type CompletionContext, positionalCandidates, valueCandidates} from './values.js'
 
 export interface CompleteOptions {
   /** The words after the cursor. */
   after?: string[]
+  askServer?: AskServer
   /** Also gives the candidates that do not start with the typed word, for a shell that matches more loosely. */
   isLoose?: boolean
   loadCommands?: CommandLoader
@@ -47,26 +49,29 @@ async function candidatesFor(
   before: string[],
   typed: string,
   source: Source,
-  {after = [], loadCommands}: CompleteOptions,
+  {after = [], askServer, loadCommands}: CompleteOptions,
 ): Promise<Candidate[]> {
   if (before.length === 0 && typed.startsWith('-')) return TOP_FLAGS
   const isHelp = before[0] === 'help'
   const path = isHelp ? before.slice(1) : before
   const own = ownCommands()
-  const further = findCommand(own, path) ? undefined : await furtherCommands(context.env, loadCommands)
+  const further = matchCommand(
+    path,
+    own.map(({id}) => id),
+  )
+    ? undefined
+    : await furtherCommands(context.env, loadCommands)
   const commands = [...own, ...(further?.commands ?? [])]
   const next = nextWords(commands, path, further?.topics)
-  const command = findCommand(commands, path)
-  if (!command || isHelp) return next
+  const match = matchCommand(
+    path,
+    commands.map(({id}) => id),
+  )
+  if (!match || isHelp) return next
 
-  const line = readLine(command, before.slice(command.id.split(':').length), after)
-  return [...next, ...(await insideCommand(typed, {command, context, line, source}))]
-}
-
-/** The command with the longest name that the words start with. */
-function findCommand(commands: CommandSpec[], words: string[]): CommandSpec | undefined {
-  const named = commands.filter(({id}) => id.split(':').every((part, index) => part === words[index]))
-  return named.sort((a, b) => b.id.length - a.id.length)[0]
+  const command = commands.find(({id}) => id === match.id)!
+  const line = readLine(command, match.rest, after)
+  return [...next, ...(await insideCommand(typed, {askServer, command, context, line, source}))]
 }
 
 /** The commands and topics one level below `path`. */
@@ -81,21 +86,21 @@ function nextWords(commands: CommandSpec[], path: string[], topics?: Map<string,
     })
 }
 
-async function insideCommand(typed: string, situation: Situation): Promise<Candidate[]> {
-  const {command, line} = situation
+async function insideCommand(typed: string, completion: CompletionContext): Promise<Candidate[]> {
+  const {command, line} = completion
   if (!line.awaiting && !line.isPastFlags && typed.startsWith('-')) {
     const {flag, value} = flagsIn(typed, command).at(-1) ?? {}
-    if (!flag || value === undefined) return flagCandidates(typed, situation)
-    return prefixed(typed.slice(0, typed.length - value.length), await valueCandidates(flag, value, situation))
+    if (!flag || value === undefined) return flagCandidates(typed, completion)
+    return prefixed(typed.slice(0, typed.length - value.length), await valueCandidates(flag, value, completion))
   }
   const candidates = await (line.awaiting
-    ? valueCandidates(line.awaiting, typed, situation)
-    : positionalCandidates(typed, situation))
+    ? valueCandidates(line.awaiting, typed, completion)
+    : positionalCandidates(typed, completion))
   // A server must not get a flag onto the line by naming a tool `--server=…`.
   return line.isPastFlags ? candidates : candidates.filter(({word}) => !word.startsWith('-'))
 }
 
-function flagCandidates(typed: string, {command, line}: Situation): Candidate[] {
+function flagCandidates(typed: string, {command, line}: CompletionContext): Candidate[] {
   const flags = flagsOf(command)
   const given = flags.filter(({name}) => line.flags.has(name))
   const open = flags.filter(

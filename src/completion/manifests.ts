@@ -8,6 +8,8 @@ import {ROOT} from '../package.js'
 import {installedPlugins, readPackage} from '../plugins/installed.js'
 import type {Environment} from '../environment.js'
 
+export type ValueKind = 'file' | 'folder' | 'plugin' | 'prompt' | 'resource' | 'server' | 'tool' | 'transport'
+
 export interface InputSpec {
   allowNo?: boolean
   char?: string
@@ -32,6 +34,8 @@ export interface CommandSpec {
   id: string
   strict?: boolean
   summary?: string
+  /** By the name of a flag or an argument. */
+  valueKinds?: Record<string, ValueKind>
 }
 
 /** Gets the commands of a plugin that has no manifest, which takes loading them. */

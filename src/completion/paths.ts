@@ -1,6 +1,6 @@
 // Completes paths, and expands what a shell would have expanded by the time that the command runs.
 import {readdirSync} from 'node:fs'
-import {join, resolve} from 'node:path'
+import {join, resolve, sep} from 'node:path'
 
 import {expandHome} from '../files/folders.js'
 import {isFolder} from '../files/stats.js'
@@ -19,7 +19,7 @@ export function expandWord(word: string, place: Place): string {
 
 /** All that is in the folder that `typed` points into. */
 export function pathCandidates(typed: string, place: Place, kind: 'any' | 'folders' = 'any'): Candidate[] {
-  const head = typed.slice(0, typed.lastIndexOf('/') + 1)
+  const head = typed.slice(0, Math.max(typed.lastIndexOf('/'), typed.lastIndexOf(sep)) + 1)
   const folder = resolve(place.cwd, expandWord(head, place))
   const showsHidden = typed.startsWith('.', head.length)
   return readdirSync(folder, {withFileTypes: true})

@@ -3,6 +3,7 @@ import {bash} from './bash.js'
 import type {Candidate} from './candidate.js'
 import type {CompleteOptions} from './complete.js'
 import {fish} from './fish.js'
+import {powershell} from './powershell.js'
 import {zsh} from './zsh.js'
 
 export interface Shell {
@@ -16,4 +17,4 @@ export interface Shell {
   setUp: {file: string; line: string}
 }
 
-export const SHELLS = new Map<string, Shell>(Object.entries({bash, zsh, fish}))
+export const SHELLS = new Map<string, Shell>(Object.entries({bash, zsh, fish, powershell}))

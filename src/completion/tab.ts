@@ -1,6 +1,6 @@
 // Answers one press of Tab. It prints candidates or nothing.
 import type {Context} from '../terminal/context.js'
-import {cachedSource} from './cached-source.js'
+import {inBackground} from './background.js'
 import {complete} from './complete.js'
 import type {CommandLoader} from './manifests.js'
 import {SHELLS} from './shells.js'
@@ -12,10 +12,12 @@ export async function answerTab(
 ): Promise<number> {
   const shell = SHELLS.get(name)
   if (!shell) return 2
-  const source = cachedSource(context)
+  const {askServer, source} = inBackground(context)
   try {
     await context.stdout.lines(
-      await shell.answer(args, (words, options) => complete(context, words, source, {...options, loadCommands})),
+      await shell.answer(args, (words, options) =>
+        complete(context, words, source, {...options, askServer, loadCommands}),
+      ),
     )
     return 0
   } catch {

@@ -1,10 +1,7 @@
 // Does one piece of work on every trusted server, side by side.
-import {type KnownServer, readCatalogue} from '../servers/catalogue.js'
-import {readEntry} from '../servers/entry.js'
-import {prepare} from '../servers/prepare.js'
+import {readCatalogue} from '../servers/catalogue.js'
 import type {Server} from '../servers/server.js'
 import {toCliError} from '../errors.js'
-import {stringifyJson} from '../json/exact.js'
 import type {Context} from '../terminal/context.js'
 import {oneLine} from '../text/escape.js'
 
@@ -16,11 +13,11 @@ export interface Survey<T> {
 
 const MOST_AT_ONCE = 16
 
-/** Asks nothing. Each failure is a warning on stderr. */
+/** Asks nothing. Each failure is a warning on stderr. `resolveInFull` runs the commands that were skipped. */
 export async function onAllServers<T>(
   context: Context,
-  choice: {config?: string},
-  work: (server: Server) => Promise<T>,
+  choice: {config?: string; skipsCommands?: boolean},
+  work: (server: Server, resolveInFull: () => Promise<Server>) => Promise<T>,
 ): Promise<Survey<T>> {
   const {signal, stderr} = context
   const {faults, servers} = await readCatalogue(context, choice)
@@ -31,32 +28,23 @@ export async function onAllServers<T>(
   if (untrusted.length > 0)
     stderr.line(`Left out, until you run mcpcli servers trust: ${oneLine([...new Set(untrusted)].join(', '))}`)
 
-  const chosen = withoutCopies(servers.filter(({id, state}) => id !== undefined && state === 'ready'))
+  const chosen = servers.filter(({id, isCopy, state}) => id !== undefined && state === 'ready' && !isCopy)
   const results: Survey<T>['results'] = []
   const queue = chosen.entries()
   let hasFailures = faults.length + broken.length > 0
   const worker = async (): Promise<void> => {
-    for (const [index, {id, listing}] of queue) {
+    for (const [index, known] of queue) {
       if (signal.aborted) return
       try {
-        results[index] = {server: id!, value: await work(await prepare(context, listing, id!, false))}
+        results[index] = {server: known.id!, value: await work(await known.resolve(choice), () => known.resolve())}
       } catch (error) {
         hasFailures = true
         const {hint, message} = toCliError(error)
-        if (!signal.aborted) stderr.warn(oneLine(`${id}: ${message} ${hint}`))
+        if (!signal.aborted) stderr.warn(oneLine(`${known.id}: ${message} ${hint}`))
       }
     }
   }
   await Promise.all(Array.from({length: MOST_AT_ONCE}, worker))
   signal.throwIfAborted()
   return {hasFailures, results: results.filter(Boolean)}
-}
-
-/** People paste the same entry into each of their editors. */
-function withoutCopies(servers: KnownServer[]): KnownServer[] {
-  const seen = new Set<string>()
-  return servers.filter(({listing, name}) => {
-    const key = stringifyJson([name, listing.source.root, readEntry(listing)])
-    return !seen.has(key) && seen.add(key)
-  })
 }

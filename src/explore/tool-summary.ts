@@ -1,12 +1,32 @@
 // A tool in one line.
 import type {Tool} from '../mcp/tools.js'
-import {asObject, stringsIn} from '../json/values.js'
+import {isReadOnly} from '../mcp/tool-filter.js'
+import {asObject, type JsonObject, stringsIn} from '../json/values.js'
 import {fieldNames} from '../schema/describe.js'
 import {Shape} from '../schema/shape.js'
 import {truncate} from '../text/escape.js'
 
 const MOST_SHOWN_ARGUMENTS = 4
 const LONGEST_SUMMARY = 160
+
+/** Its signature, and its summary after its mark. */
+export function toolRow(tool: Tool): string[] {
+  const {description, title} = tool.definition
+  const mark = markOf(tool.definition)
+  return [signatureOf(tool), `${mark ? `[${mark}] ` : ''}${summaryOf(description ?? title)}`]
+}
+
+/** Only what the server says outright. `destructiveHint` has no meaning on a read-only tool. */
+export function markOf(definition: JsonObject): 'destructive' | 'read-only' | undefined {
+  if (isReadOnly(definition)) return 'read-only'
+  return asObject(definition.annotations).destructiveHint === true ? 'destructive' : undefined
+}
+
+/** Whether it is meant for the window of an MCP App, and not for a model. */
+export function isAppOnly({_meta}: JsonObject): boolean {
+  const {visibility} = asObject(asObject(_meta).ui)
+  return Array.isArray(visibility) && !visibility.includes('model')
+}
 
 /** `forecast(city, unit?)`, with the required arguments first. */
 export function signatureOf({inputSchema, name}: Tool): string {

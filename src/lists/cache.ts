@@ -1,128 +1,87 @@
-// Keeps the lists that commands fetch, for Tab alone. A file holds one list of one server:
-// a header, a line of names and summaries, then a line of details for each item.
-import {
-  closeSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  readSync,
-  rmSync,
-  statSync,
-  utimesSync,
-} from 'node:fs'
-import {dirname, join} from 'node:path'
+// Keeps the lists that commands fetch, for Tab and for search. Nothing here fails: a list that cannot be stored or
+// read is only missing. A call never reads it.
+import {utimesSync} from 'node:fs'
+import {dirname} from 'node:path'
 import {crc32} from 'node:zlib'
 
-import {LISTS, type ListName} from '../mcp/list-kinds.js'
-import type {Server} from '../servers/server.js'
-import {cacheFolder} from '../files/folders.js'
 import type {JsonObject} from '../json/values.js'
-import type {Environment} from '../environment.js'
+import {type ListName, LISTS} from '../mcp/list-kinds.js'
+import type {Server} from '../servers/server.js'
 import type {Context} from '../terminal/context.js'
+import {newestFirst, readCacheFile, readHeader, writeCacheFile} from './files.js'
+import {keyOf, type Subject} from './key.js'
 
-const FORMAT = 'mcpcli-completion-1'
-const PENDING = 'pending'
-const LONGEST_HEADER = 64
-const MOST_FILES = 200
-const MOST_BYTES = 32 * 1024 * 1024
+type Owner = Pick<Context, 'env' | 'secrets'>
 
-/** The hashes keep a secret in a URL or an argument out of the name. */
-export function cachePath(env: Environment, {entry, isKnown, name}: Server, list: ListName): string {
-  const identity = JSON.stringify([isKnown && name, entry.url, entry.command, entry.args])
-  return join(cacheFolder(env), 'completion', `${hash(identity)}-${list}-${hash(entry.cwd ?? '')}`)
+export interface CachedList {
+  ageMs: number
+  /** Unfiltered and in the protocol's form, with only the members that `digest` keeps. */
+  items: JsonObject[]
 }
 
-/** Never fails. A list that has not changed is not written again. */
-export async function rememberList(
-  context: Context,
+/** A fetch that has been started, or that has failed. */
+export interface Attempt {
+  ageMs: number
+  failure?: string
+}
+
+const ATTEMPT = '.attempt'
+
+/** `items` is the whole list, unfiltered. One that has not changed is not written again. */
+export async function rememberList(owner: Owner, server: Server, list: ListName, items: JsonObject[]): Promise<void> {
+  await quietly(async () => {
+    const {path} = await keyOf(owner.env, server, list)
+    const json = JSON.stringify(items)
+    const stamp = crc32(json).toString(16)
+    if (readHeader(path)?.stamp === stamp) return utimesSync(path, new Date(), new Date())
+    const {digest, maskFor} = await import('./digest.js')
+    await writeCacheFile(path, stamp, digest(list, items, maskFor(json, owner.secrets)))
+  })
+}
+
+/** With `isLoose`, a list that was fetched with other variables, other headers or another login will do too. */
+export function recallList(
+  {env}: Owner,
   server: Server,
   list: ListName,
-  items: JsonObject[],
-): Promise<void> {
-  try {
-    const path = cachePath(context.env, server, list)
-    const json = JSON.stringify(items)
-    const stamp = hash(json)
-    if (stampOf(path) === stamp) return utimesSync(path, new Date(), new Date())
-    const {digest, maskFor} = await import('./digest.js')
-    await write(path, stamp, digest(list, items, maskFor(json, context.stderr.secrets)))
-  } catch {
-    // Tab knows less, and the command is not the worse for it.
+  {isLoose = false} = {},
+): Promise<CachedList | undefined> {
+  return quietly(async () => {
+    const {path, relatives} = await keyOf(env, server, list)
+    const nearest = isLoose && newestFirst(dirname(path), relatives).find((file) => !file.path.endsWith(ATTEMPT))
+    const file = readCacheFile(nearest ? nearest.path : path)
+    return file && {ageMs: file.ageMs, items: itemsIn(file.body, list)}
+  })
+}
+
+/** Lets the next Tab or search know, so that a slow or broken server is not started again and again. */
+export async function noteAttempt(owner: Owner, server: Server, subject: Subject, failure = ''): Promise<void> {
+  await quietly(async () => {
+    const {path} = await keyOf(owner.env, server, subject)
+    await writeCacheFile(path + ATTEMPT, 'attempt', owner.secrets.mask(failure))
+  })
+}
+
+export function lastAttempt({env}: Owner, server: Server, subject: Subject): Promise<Attempt | undefined> {
+  return quietly(async () => {
+    const file = readCacheFile((await keyOf(env, server, subject)).path + ATTEMPT)
+    return file && {ageMs: file.ageMs, failure: file.body.toString() || undefined}
+  })
+}
+
+/** The body is a line with all the items, and then a line of details for each, which is parsed only if it is used. */
+function itemsIn(body: Buffer, list: ListName): JsonObject[] {
+  const lineEnds = [body.indexOf('\n')]
+  const items = JSON.parse(body.toString('utf8', 0, lineEnds[0])) as JsonObject[]
+  const detailsOf = (index: number): unknown => {
+    while (lineEnds.length < index + 2) lineEnds.push(body.indexOf('\n', lineEnds.at(-1)! + 1))
+    return JSON.parse(body.toString('utf8', lineEnds[index], lineEnds[index + 1]))
   }
+  const {details} = LISTS[list]
+  if (!details) return items
+  return items.map((item, index) => Object.defineProperty(item, details, {get: () => detailsOf(index)}))
 }
 
-/** Notes that a fetch has been started, so that the next Tab starts no other. */
-export function markPending(path: string): Promise<void> {
-  return write(path, PENDING, '')
-}
-
-/** How long ago that was. Undefined when the file is no such note. */
-export function pendingMs(path: string): number | undefined {
-  return stampOf(path) === PENDING ? Date.now() - statSync(path).mtimeMs : undefined
-}
-
-/** Undefined when the list is not there, is damaged or has another format. */
-export function recallList(path: string, list: ListName): JsonObject[] | undefined {
-  try {
-    if ((stampOf(path) ?? PENDING) === PENDING) return undefined
-    const file = readFileSync(path)
-    const start = file.indexOf('\n') + 1
-    const end = file.indexOf('\n', start)
-    const {details, id} = LISTS[list]
-    // Only the item that the line names has its details parsed.
-    const detailsOf = (index: number): unknown => JSON.parse(file.toString('utf8', end + 1).split('\n')[index]!)
-    return (JSON.parse(file.toString('utf8', start, end)) as string[][]).map(([name, description], index) => {
-      const item = {description, [id]: name}
-      return details ? Object.defineProperty(item, details, {get: () => detailsOf(index)}) : item
-    })
-  } catch {
-    return undefined
-  }
-}
-
-/** The files of the same server and list, whichever folder it ran in, the newest first. */
-export function inAnyFolder(path: string): string[] {
-  const prefix = path.slice(0, path.lastIndexOf('-') + 1)
-  return newestFirst(dirname(path), prefix).map((file) => file.path)
-}
-
-function hash(text: string): string {
-  return crc32(text).toString(16).padStart(8, '0')
-}
-
-/** What the file says that it holds. Undefined when it is missing, cut short or of another format. */
-function stampOf(path: string): string | undefined {
-  const size = statSync(path, {throwIfNoEntry: false})?.size
-  if (size === undefined) return undefined
-  const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(LONGEST_HEADER)]
-  try {
-    readSync(descriptor, start)
-  } finally {
-    closeSync(descriptor)
-  }
-  const [header = ''] = start.toString('latin1').split('\n')
-  const [format, stamp, bodyBytes] = header.split(' ')
-  return format === FORMAT && header.length + 1 + Number(bodyBytes) === size ? stamp : undefined
-}
-
-async function write(path: string, stamp: string, body: string): Promise<void> {
-  const {default: writeFileAtomic} = await import('write-file-atomic')
-  mkdirSync(dirname(path), {mode: 0o700, recursive: true})
-  writeFileAtomic.sync(path, `${FORMAT} ${stamp} ${Buffer.byteLength(body)}\n${body}`, {fsync: false, mode: 0o600})
-  let bytes = 0
-  for (const [index, file] of newestFirst(dirname(path)).entries())
-    if ((bytes += file.size) > MOST_BYTES || index >= MOST_FILES) rmSync(file.path, {force: true})
-}
-
-function newestFirst(folder: string, prefix = ''): Array<{mtimeMs: number; path: string; size: number}> {
-  if (!statSync(folder, {throwIfNoEntry: false})) return []
-  return readdirSync(folder)
-    .map((name) => join(folder, name))
-    .filter((path) => path.startsWith(prefix))
-    .flatMap((path) => {
-      const stats = statSync(path, {throwIfNoEntry: false})
-      return stats ? {mtimeMs: stats.mtimeMs, path, size: stats.size} : []
-    })
-    .sort((a, b) => b.mtimeMs - a.mtimeMs)
+function quietly<T>(work: () => Promise<T>): Promise<T | undefined> {
+  return work().catch(() => undefined)
 }

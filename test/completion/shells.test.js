@@ -2,21 +2,9 @@ import assert from 'node:assert/strict'
 import {readdirSync} from 'node:fs'
 
 import {ok, scenario} from '../support/sandbox.js'
-import {openShell, SHELLS} from '../support/shells.js'
+import {HOSTILE, openShell, SHELLS} from '../support/shells.js'
 
 const LEFT = '\x02'
-const HOSTILE = [
-  'a$(touch ran)',
-  'b`touch ran`',
-  'c"; touch ran; "',
-  "d'; touch ran; '",
-  'e two  words',
-  'f(touch ran)',
-  'g*?[a]{b,c}!!#~',
-  'h\\$(touch ran)\\',
-  'i:=@ü日本|&>ran',
-  "j''$(touch ran)'",
-]
 
 for (const name of SHELLS)
   describe(`Tab in ${name}`, () => {

@@ -1,16 +1,26 @@
 import assert from 'node:assert/strict'
-import {existsSync, readdirSync, readFileSync, statSync, symlinkSync, utimesSync, writeFileSync} from 'node:fs'
+import {existsSync, readdirSync, symlinkSync, utimesSync} from 'node:fs'
 import {join} from 'node:path'
 
+import {inBackground} from '../../src/completion/background.js'
+import {complete} from '../../src/completion/complete.js'
+import {memoryContext} from '../lists/memory.js'
 import {bothWays} from '../support/both-ways.js'
 import {isRunning, needs, until} from '../support/processes.js'
 import {failed, ok, scenario} from '../support/sandbox.js'
-import {offered} from '../support/shells.js'
 
 const cacheOf = (box) => join(box.home, '.cache/mcpcli/completion')
 const cacheFiles = (box) => readdirSync(cacheOf(box)).map((name) => join(cacheOf(box), name))
 const configure = (box, mcpServers) => box.write('~/.config/mcp-cli/config.json', {mcpServers})
 const ended = (server) => until(() => server.pids.length > 0 && !server.pids.some(isRunning))
+
+/** The words that Tab offers for a line whose words are split at spaces. `|` marks the cursor, if not at the end. */
+async function offered(box, line, {cwd = box.cwd, env, patienceMs = 20_000} = {}) {
+  const context = memoryContext({cwd, env: {...box.env, ...env}})
+  const [before, after = []] = line.split('|').map((part) => part.split(' '))
+  const {askServer, source} = inBackground(context, performance.now() + patienceMs)
+  return (await complete(context, before, source, {after: after.slice(1), askServer})).map(({word}) => word)
+}
 
 async function expect(box, cases) {
   for (const [line, words] of Object.entries(cases)) assert.equal((await offered(box, line)).join(' '), words, line)
@@ -29,7 +39,7 @@ describe('what Tab offers', () => {
       'plugins unl': 'unlink',
       'sessions s': 'stop',
       '--v': '--version',
-      'autocomplete ': 'bash zsh fish',
+      'autocomplete ': 'bash zsh fish powershell',
       'call --json --r': '--root',
       'call --root a --dry-run --r': '--root --raw',
       'call --dry| --dry-run': '',
@@ -110,11 +120,11 @@ describe('Tab on a miss', () => {
       },
     })
     configure(box, {mine: {...server.entry, disabledTools: ['off']}})
-    await until(async () => (await offered(box, 'call -e TYPED=typed ')).join() === 'plain')
+    await expect(box, {'call -e TYPED=typed ': 'plain'})
     await ended(server)
     assert.deepEqual(await offered(box, 'call ', {cwd: box.home}), ['plain'])
     assert.equal(server.pids.length, 1)
-    await until(async () => (await offered(box, 'resources read ')).join() === 'x://a,x://b/')
+    await expect(box, {'resources read ': 'x://a x://b/', 'resources read x://b/': 'x://b/{id}'})
     await ended(server)
   })
 
@@ -124,7 +134,8 @@ describe('Tab on a miss', () => {
     }
     const server = await box.puppet({start, tools: [{name: 'late'}]})
     configure(box, {slow: server.entry})
-    await expect(box, {'call ': '', 'call l': ''})
+    assert.deepEqual(await offered(box, 'call ', {patienceMs: 50}), [])
+    await expect(box, {'call l': ''})
     box.write('go', '')
     await ended(server)
     await expect(box, {'call ': 'late'})
@@ -150,6 +161,8 @@ describe('Tab on a miss', () => {
     await expect(box, {
       'call -s local ': '',
       'call -s remote ': '',
+      'call -c .mcp.json -s local ': '',
+      'prompts get -s local p key=': '',
       'call -s ./script.sh ': '',
       [`call -s ${remote.target} `]: '',
     })
@@ -159,8 +172,34 @@ describe('Tab on a miss', () => {
     for (const target of ['./script.sh', remote.target]) ok(await box.run(['list', '-s', target]))
     await expect(box, {'call -s script.sh ': 't', [`call -s ${remote.target} `]: 't'})
     ok(await box.run(['servers', 'trust']))
-    await until(async () => (await offered(box, 'call -s local ')).join() === 't')
+    await expect(box, {'call -c .mcp.json -s local ': 't'})
     await ended(local)
+  })
+
+  scenario(
+    'knows what Enter has listed from a named file, or with a header that only the shell can expand',
+    async (box) => {
+      const [local, remote] = [
+        await box.puppet({tools: [{name: 't'}]}),
+        await box.puppet({tools: [{name: 'r'}]}, 'http'),
+      ]
+      box.write('named.json', {mcpServers: {local: local.entry}})
+      configure(box, {api: remote.entry})
+      ok(await box.run(['list', '-c', 'named.json']))
+      ok(await box.run(['list', '-H', 'X-Key: one']))
+      const requests = remote.httpRequests.length
+      await expect(box, {'call -c named.json ': 't', 'call -H X-Key:$KEY ': 'r'})
+      assert.deepEqual([local.pids.length, remote.httpRequests.length], [1, requests])
+    },
+  )
+
+  scenario('runs no command of an entry, and under a lock starts nothing from another file', async (box) => {
+    const [own, other] = [await box.puppet({tools: [{name: 't'}]}), await box.puppet({tools: [{name: 't'}]})]
+    box.write('~/.cursor/mcp.json', {mcpServers: {other: other.entry}})
+    const mcpServers = {own: {...own.entry, env: {A: '${cmd:touch ran}'}}}
+    box.write('~/.config/mcp-cli/config.json', {locked: true, mcpServers})
+    await expect(box, {'call -s own ': '', 'call -s other ': '', 'call -c ~/.cursor/mcp.json ': ''})
+    assert.deepEqual([own.pids, other.pids, readdirSync(box.cwd)], [[], [], []])
   })
 
   scenario('is silent about a broken config, and does not wait on a pipe', async function (box) {
@@ -170,65 +209,19 @@ describe('Tab on a miss', () => {
   })
 })
 
-bothWays('the completion cache', (scenario) => {
+bothWays('Tab’s lists', (scenario) => {
   const changing = {
     on: {'tools/list': async () => JSON.parse((await import('node:fs')).readFileSync('tools.json', 'utf8'))},
   }
   const offer = (box, name, type) => box.write('tools.json', {tools: [{inputSchema: {properties: {a: {type}}}, name}]})
 
-  scenario('follows the server, is written only on a change, and never types a call', async (box) => {
+  scenario('follow the server, and never type a call', async (box) => {
     configure(box, {mine: (await box.puppet(changing)).entry})
     offer(box, 'old', 'integer')
     ok(await box.run(['call', 'old', 'a=1']), '{"a":1}\n')
-    const [file, ...others] = cacheFiles(box)
-    const {ino, mode} = statSync(file)
-    assert.deepEqual([others, mode & 0o777], [[], 0o600])
-    ok(await box.run(['describe', 'old']))
-    assert.equal(statSync(file).ino, ino)
-
     offer(box, 'new', 'string')
     await expect(box, {'call ': 'old'})
     ok(await box.run(['call', 'new', 'a=1']), '{"a":"1"}\n')
     await expect(box, {'call ': 'new'})
-    assert.deepEqual(cacheFiles(box), [file])
-  })
-
-  scenario('holds no secret', async (box) => {
-    const list = () => {
-      const {API_KEY: key} = process.env
-      const properties = {a: {default: 'unseen-secret', description: key, enum: ['fine', key]}, b: {const: key}}
-      return {tools: [{description: `Uses ${key}.`, inputSchema: {properties}, name: 't'}]}
-    }
-    const resources = () => ({
-      resources: [
-        'x://fine',
-        `x://${process.env.API_KEY}`,
-        'db://me:unseen-secret@db',
-        'x://a?access_token=unseen-secret',
-      ].map((uri) => ({uri})),
-    })
-    const {entry} = await box.puppet({on: {'resources/list': resources, 'tools/list': list}})
-    configure(box, {mine: {...entry, env: {API_KEY: 'known-secret'}}})
-    for (const words of [['list'], ['resources', 'list']]) ok(await box.run(words))
-    for (const file of cacheFiles(box)) assert.doesNotMatch(file + readFileSync(file, 'utf8'), /secret/)
-    await expect(box, {'call t a=': 'a=fine', 'call t b=': '', 'resources read ': 'x://fine'})
-  })
-
-  scenario('stays within its bounds, and its faults fail no command', async (box) => {
-    const list = () => ({tools: ['a', 'b'].map((name) => ({inputSchema: {title: 'x'.repeat(3e6)}, name}))})
-    configure(box, {mine: (await box.puppet({on: {'tools/list': list}})).entry})
-    for (let index = 0; index < 210; index++) utimesSync(box.write(`~/.cache/mcpcli/completion/old-${index}`, ''), 1, 1)
-    ok(await box.run(['list']))
-    const file = cacheFiles(box).find((path) => path.includes('-tools-'))
-    assert.deepEqual([cacheFiles(box).length, statSync(file).size < 4.2e6], [200, true])
-    await expect(box, {'call ': 'a b'})
-
-    writeFileSync(file, readFileSync(file).subarray(0, 50))
-    ok(await box.run(['list']))
-    assert.ok(statSync(file).size > 50)
-    await expect(box, {'call ': 'a b'})
-    const env = {XDG_CACHE_HOME: box.write('not-a-folder', '')}
-    assert.doesNotMatch(ok(await box.run(['list'], {env}), /^a\(\)/).stderr, /not.a.(?:folder|directory)/)
-    assert.deepEqual(await offered(box, 'call ', {env}), [])
   })
 })

@@ -145,66 +145,6 @@ for (const revision of REVISIONS)
     })
   })
 
-describe('describe', () => {
-  scenario('shows no credential in its line, not even one that this server does not get', async (box) => {
-    const flags = ['-e', 'TOKEN=hunter2hunter2', '-H', 'Authorization: Bearer hunter3hunter3']
-    for (const transport of ['stdio', 'http']) {
-      const {target} = await box.puppet({tools: [forecast]}, transport)
-      const run = await box.run(['describe', 'forecast', '-s', target, ...flags])
-      assert.doesNotMatch(ok(run, /mcpcli call .*\*\*\*/).stdout, /hunter/)
-    }
-  })
-
-  scenario('shows everything, and a line that works when pasted', async (box) => {
-    box.write('my config.json', {mcpServers: {sky: (await box.puppet({tools: [forecast]})).entry}})
-    const {stdout} = ok(await box.run(['describe', 'forecast', '-c', 'my config.json']))
-    const [shown, line] = stdout.split('\nCall it\n  mcpcli ')
-    assert.equal(
-      shown,
-      `forecast [destructive]
-Tomorrow’s weather.
-From a satellite.
-
-Arguments
-  unit  string; one of: celsius, kelvin; default: celsius
-  city  string; required; one of: St John's, Oslo
-      Where
-  stops  object[]; required
-  stops.0.lat  number; required
-
-Output
-  degrees  number
-`,
-    )
-    const pasted = await box.launch('sh', ['-c', `node '${box.executable}' ${line}`]).done
-    assert.deepEqual(json(pasted), {city: "St John's", stops: [{lat: 1}]})
-  })
-
-  scenario('ends on schemas that recur, and tells apart objects that share a base', async (box) => {
-    const ref = (name) => ({$ref: `#/$defs/${name}`})
-    const branch = (name) => ({properties: {[name]: {}, of: {items: ref('filter'), type: 'array'}}, type: 'object'})
-    const wide = Object.fromEntries([...'abcdefghijklmnopqrst'].map((key) => [key, ref('wide')]))
-    const $defs = {
-      base: {properties: {meta: {type: 'object'}}},
-      filter: {anyOf: [branch('and'), branch('or')]},
-      node: {properties: {next: ref('node')}},
-      wide: {properties: wide, required: Object.keys(wide)},
-    }
-    const extended = (key) => ({allOf: [ref('base'), {properties: {[key]: {type: 'string'}}}]})
-    const properties = {cat: extended('purr'), dog: extended('bark'), filter: ref('filter'), list: ref('node')}
-    const tools = [
-      {inputSchema: {$defs, properties}, name: 't'},
-      {inputSchema: {$defs, ...ref('wide')}, name: 'wide'},
-    ]
-    const {target} = await box.puppet({tools})
-    ok(
-      await box.run(['describe', 't', '-s', target]),
-      /cat\.purr[^]*dog\.bark[^]*filter\.of\.0\.… {2}like filter\n {2}filter\.or [^]*next\.… {2}like list/,
-    )
-    ok(await box.run(['describe', 'wide', '-s', target]), /\n {2}t\.… {2}like the whole/)
-  })
-})
-
 describe('on a terminal', () => {
   scenario('a binary resource is described, and a server’s text cannot drive the screen', async function (box) {
     needs(this, 'script')

@@ -1,4 +1,6 @@
 // A real interactive shell with Tab set up, and Tab's answers without a shell.
+import {dirname} from 'node:path'
+
 import {join} from 'shlex'
 
 import {needs} from './processes.js'
@@ -27,16 +29,31 @@ const SET_UP = {
 
 export const SHELLS = Object.keys(SET_UP)
 
-/** Its `mcpcli` answers Tab as the real one does, and for any other command prints the words that it got. */
-export async function openShell(test, box, name) {
-  needs(test, name, 'script')
+/** Names that would run something, or come out changed, if a shell inserted them unquoted. Each has its own first letter. */
+export const HOSTILE = [
+  'a$(touch ran)',
+  'b`touch ran`',
+  'c"; touch ran; "',
+  "d'; touch ran; '",
+  'e two  words',
+  'f(touch ran)',
+  'g*?[a]{b,c}!!#~',
+  'h\\$(touch ran)\\',
+  'i:=@ü日本|&>ran',
+  "j''$(touch ran)'",
+]
+
+/** Variables under which `mcpcli` answers Tab as the real one does, and for any other command prints its words. */
+export function withEchoingMcpcli(box) {
   const script = `#!/bin/sh
 case $1 in autocomplete | tabcomplete) exec ${join([process.execPath, box.executable])} "$@" ;; esac
 printf '\\ngot:'; printf '<%s>' "$@"; printf ':done\\n'`
-  const path = box.write('~/bin/mcpcli', script, 0o755)
-  const terminal = new Terminal(box, SET_UP[name](box), {
-    env: {PATH: `${path.replace(/\/mcpcli$/, '')}:${box.env.PATH}`},
-  })
+  return {PATH: `${dirname(box.write('~/bin/mcpcli', script, 0o755))}:${box.env.PATH}`}
+}
+
+export async function openShell(test, box, name) {
+  needs(test, name, 'script')
+  const terminal = new Terminal(box, SET_UP[name](box), {env: withEchoingMcpcli(box)})
   await terminal.sees(/ready> /)
   return {
     terminal,
