@@ -4,12 +4,10 @@ import * as Flags from '@oclif/core/flags'
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {jsonFlag, serverFlags} from '../cli/flags.js'
 import {ServerCommand, type ServerInput} from '../cli/server-command.js'
-import type {Interaction} from '../interaction/interaction.js'
-import {listTools, type Tool} from '../mcp/tools.js'
-import {findCliError} from '../errors.js'
-import {matchesAll, signatureOf, summaryOf} from '../explore/tool-summary.js'
-import {METHOD_NOT_FOUND} from '../json/rpc.js'
+import {markedDefinition, shownTools} from '../explore/shown-tools.js'
+import {TOOL_HEADER, toolRow} from '../explore/tool-summary.js'
 import {printTable} from '../terminal/table.js'
+import {oneLine} from '../text/escape.js'
 
 export default class List extends ServerCommand {
   static override summary = 'List a server’s tools.'
@@ -25,7 +23,7 @@ export default class List extends ServerCommand {
     all: Flags.boolean({
       // A header or a variable is meant for one server, and may be its credential.
       exclusive: ['server', 'header', 'env', 'transport'],
-      summary: 'Search every trusted server. With --json, each tool has a "server".',
+      summary: 'List every trusted server. With --json, each tool has a "server".',
     }),
   }
 
@@ -36,11 +34,10 @@ export default class List extends ServerCommand {
     if (flags.all) return this.#listAll(input, words, flags.json)
 
     const interaction = await this.open(input)
-    const tools = await toolsMatching(interaction, words)
+    const {tools, whyNone} = await shownTools(interaction.call(), {asJson: flags.json, words})
     await this.releaseEarly(interaction)
-    if (flags.json) return stdout.json(tools.map(({definition}) => definition))
-    if (tools.length === 0) stderr.line(words.length > 0 ? 'No tool matches.' : 'The server has no tools.')
-    return printTable(stdout, tools.map(rowOf))
+    if (whyNone) stderr.line(whyNone)
+    return flags.json ? stdout.json(tools.map(markedDefinition)) : printTable(stdout, tools.map(toolRow), TOOL_HEADER)
   }
 
   async #listAll({flags, raw}: ServerInput, words: string[], asJson: boolean): Promise<number> {
@@ -48,32 +45,18 @@ export default class List extends ServerCommand {
     const {onAllServers} = await import('../explore/all-servers.js')
     const {hasFailures, results} = await onAllServers(this.context, flags, async (server) => {
       const interaction = await this.open({flags: {...flags, 'no-input': true}, raw}, {server})
-      return toolsMatching(interaction, words).finally(() => this.release(interaction))
+      return shownTools(interaction.call(), {asJson, words}).finally(() => this.release(interaction))
     })
 
-    const found = results.flatMap(({server, value}) => value.map((tool) => ({server, tool})))
-    if (asJson) await stdout.json(found.map(({server, tool}) => ({...tool.definition, server})))
-    else
-      await printTable(
-        stdout,
-        found.map(({server, tool}) => [server, ...rowOf(tool)]),
-      )
-    if (found.length === 0 && !asJson)
-      stderr.line(results.length > 0 ? 'No tool matches.' : 'No server was searched. See mcpcli servers.')
+    for (const {server, value} of results) if (value.isAllFiltered) stderr.line(`${oneLine(server)}: ${value.whyNone}`)
+    const found = results.flatMap(({server, value}) => value.tools.map((tool) => ({server, tool})))
+    if (asJson) await stdout.json(found.map(({server, tool}) => ({...markedDefinition(tool), server})))
+    else {
+      const rows = found.map(({server, tool}) => [server, ...toolRow(tool)])
+      await printTable(stdout, rows, ['SERVER', ...TOOL_HEADER])
+      if (rows.length === 0)
+        stderr.line(results.length > 0 ? 'No tool matches.' : 'No server was searched. See mcpcli servers.')
+    }
     return Number(hasFailures)
   }
-}
-
-async function toolsMatching(interaction: Interaction, words: string[]): Promise<Tool[]> {
-  try {
-    return (await listTools(interaction.call())).filter((tool) => matchesAll(tool, words))
-  } catch (error) {
-    // A server may have only resources or prompts.
-    if (findCliError(error)?.facts.rpcCode === METHOD_NOT_FOUND) return []
-    throw error
-  }
-}
-
-function rowOf(tool: Tool): string[] {
-  return [signatureOf(tool), summaryOf(tool.description)]
 }

@@ -6,11 +6,11 @@ import {guardFlags} from '../cli/entry-flags.js'
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {jsonFlag, remoteFlags, serverFlags} from '../cli/flags.js'
 import {ServerCommand, type ServerInput} from '../cli/server-command.js'
-import {findCliError, usageError} from '../errors.js'
+import {usageError} from '../errors.js'
 import {onAllServers} from '../explore/all-servers.js'
 import {isAppOnly} from '../explore/tool-summary.js'
-import {METHOD_NOT_FOUND} from '../json/rpc.js'
 import type {JsonObject} from '../json/values.js'
+import {fetchListOrNone} from '../mcp/lists.js'
 import {asJson, bestTools, type Found, printFound} from '../search/results.js'
 import {searchableTools} from '../search/tools.js'
 import {resolveServer} from '../servers/resolve.js'
@@ -84,16 +84,8 @@ export default class Search extends ServerCommand {
     return tools.map((tool) => ({server: name, tool}))
   }
 
-  async #fetch(input: ServerInput, described: Server): Promise<JsonObject[] | undefined> {
-    const session = await this.open(input, described)
-    try {
-      const {listTools} = await import('../mcp/tools.js')
-      return (await listTools(session)).map(({definition}) => definition)
-    } catch (error) {
-      if (findCliError(error)?.facts.rpcCode === METHOD_NOT_FOUND) return undefined
-      throw error
-    } finally {
-      await this.release(session)
-    }
+  async #fetch(input: ServerInput, server: Server): Promise<JsonObject[]> {
+    const interaction = await this.open(input, {server})
+    return fetchListOrNone(interaction.call(), 'tools').finally(() => this.release(interaction))
   }
 }

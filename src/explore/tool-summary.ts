@@ -6,6 +6,8 @@ import {fieldNames} from '../schema/describe.js'
 import {Shape} from '../schema/shape.js'
 import {truncate} from '../text/escape.js'
 
+export const TOOL_HEADER = ['TOOL', 'DESCRIPTION']
+
 const MOST_SHOWN_ARGUMENTS = 4
 const LONGEST_SUMMARY = 160
 
@@ -43,11 +45,4 @@ export function summaryOf(description: unknown): string {
   const text = typeof description === 'string' ? description.trimStart().slice(0, LONGEST_SUMMARY + 1) : ''
   const end = text.search(/(?<=[^.].\.)\s+[A-Z]|\n\s*\n/)
   return truncate(end === -1 ? text : text.slice(0, end), LONGEST_SUMMARY)
-}
-
-/** Whether every word is in the tool's name, title or description, in any case. */
-export function matchesAll({definition, description = '', name}: Tool, words: string[]): boolean {
-  if (words.length === 0) return true
-  const text = `${name}\n${typeof definition.title === 'string' ? definition.title : ''}\n${description}`.toLowerCase()
-  return words.every((word) => text.includes(word.toLowerCase()))
 }

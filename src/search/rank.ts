@@ -30,7 +30,7 @@ export function rank<T>(query: string, items: T[], fieldsOf: (item: T) => Fields
   // Field `f` of tool `t` has the place `t * FIELDS.length + f`.
   const texts: string[] = []
   for (const {arguments: text, description, name, server} of all)
-    texts.push(fold(splitHumps(name)), fold(server), fold(description), fold(text))
+    texts.push(fold(splitHumps(name)), fold(`${server} ${splitHumps(server)}`), fold(description), fold(text))
   const weights = weightsOf(texts)
   const scores = new Float64Array(items.length)
   const nameWordsFound = new Float64Array(items.length)

@@ -1,5 +1,5 @@
 // Picks the best tools for a query, and prints them.
-import {isAppOnly, markOf, toolRow} from '../explore/tool-summary.js'
+import {isAppOnly, markOf, TOOL_HEADER, toolRow} from '../explore/tool-summary.js'
 import {asObject, asString, type JsonObject} from '../json/values.js'
 import type {Output} from '../terminal/output.js'
 import {printTable} from '../terminal/table.js'
@@ -40,5 +40,5 @@ export function printFound(stdout: Output, found: Found[]): Promise<void> {
     server,
     ...toolRow({definition: tool, inputSchema: asObject(tool.inputSchema), name: String(tool.name)}),
   ])
-  return printTable(stdout, rows, ['SERVER', 'TOOL', 'DESCRIPTION'])
+  return printTable(stdout, rows, ['SERVER', ...TOOL_HEADER])
 }

@@ -1,7 +1,7 @@
 // Gets one server's tools for a search: from the cache, and from the server only when that will not do.
 import {toCliError} from '../errors.js'
 import type {JsonObject} from '../json/values.js'
-import {lastAttempt, noteAttempt, recallList, rememberList} from '../lists/cache.js'
+import {lastAttempt, noteAttempt, recallList} from '../lists/cache.js'
 import {filterTools} from '../mcp/tool-filter.js'
 import type {Server} from '../servers/server.js'
 import type {Context} from '../terminal/context.js'
@@ -11,8 +11,8 @@ const LIST_HOLDS_MS = 24 * 60 * 60 * 1000
 const FAILURE_HOLDS_MS = 15 * 60 * 1000
 
 export interface Fetching {
-  /** Starts the server, lists its tools and ends it. Undefined when it has no `tools/list`. */
-  fetch(): Promise<JsonObject[] | undefined>
+  /** Starts the server, lists all its tools and ends it. The connection's listener stores the list. */
+  fetch(): Promise<JsonObject[]>
   isRefresh: boolean
   /** The command line that tries the server again. */
   retryLine(): string
@@ -34,7 +34,7 @@ export async function searchableTools(context: Context, server: Server, fetching
   }
 
   try {
-    return await fetchTools(context, server, fetching)
+    return filterTools(server.filter ?? {}, await inCacheForm(context, await fetching.fetch()))
   } catch (error) {
     context.signal.throwIfAborted()
     const {hint, message} = toCliError(error)
@@ -44,11 +44,8 @@ export async function searchableTools(context: Context, server: Server, fetching
   }
 }
 
-async function fetchTools(context: Context, server: Server, fetching: Fetching): Promise<JsonObject[]> {
-  const tools = await fetching.fetch()
-  // A list that came has been stored already, by whatever listens to the connection.
-  if (!tools) await rememberList(context, server, 'tools', [])
+async function inCacheForm({secrets}: Context, tools: JsonObject[]): Promise<JsonObject[]> {
   const {briefTool, maskFor} = await import('../lists/digest.js')
-  const mask = maskFor(JSON.stringify(tools ?? []), context.secrets)
-  return (tools ?? []).map((tool) => ({...briefTool(tool, mask), inputSchema: tool.inputSchema}))
+  const mask = maskFor(JSON.stringify(tools), secrets)
+  return tools.map((tool) => ({...briefTool(tool, mask), inputSchema: tool.inputSchema}))
 }

@@ -87,7 +87,7 @@ for (const revision of REVISIONS)
 
     scenario('list: a line each, filtered in any case, and the definitions as they were sent', async (box) => {
       const run = await explore(box, {tools: [add, forecast]})
-      ok(await run('list'), 'add()\nforecast(city, stops, unit?)  Tomorrow’s weather.\n')
+      ok(await run('list'), 'add()\nforecast(city, stops, unit?)  [destructive] Tomorrow’s weather.\n')
       assert.deepEqual(json(await run('list', 'SATELLITE', 'fore', '--json')), [forecast])
       assert.match(ok(await run('list', 'nothing'), '').stderr, /No tool matches/)
     })
@@ -145,6 +145,22 @@ for (const revision of REVISIONS)
     })
   })
 
+describe('what list leaves out', () => {
+  scenario(
+    'a tool for an app’s window, which --json marks, and all that the filter hides, which it says',
+    async (box) => {
+      const widget = {_meta: {ui: {visibility: ['app']}}, inputSchema: {type: 'object'}, name: 'widget'}
+      const both = {...add, _meta: {ui: {visibility: ['app', 'model']}}, annotations: {readOnlyHint: true}}
+      const {entry} = await box.puppet({tools: [both, widget]})
+      box.write('~/.config/mcp-cli/config.json', {mcpServers: {none: {...entry, includeTools: ['other']}, open: entry}})
+      ok(await box.run(['list', '-s', 'open']), 'add()  [read-only]\n')
+      assert.deepEqual(json(await box.run(['list', '-s', 'open', '--json'])), [both, {...widget, appOnly: true}])
+      assert.match(ok(await box.run(['list', '-s', 'none', '--json']), '[]\n').stderr, /2 tools, and the tool filter/)
+      assert.match(ok(await box.run(['list', '--all'])).stderr, /^none: The server has 2 tools/)
+    },
+  )
+})
+
 describe('on a terminal', () => {
   scenario('a binary resource is described, and a server’s text cannot drive the screen', async function (box) {
     needs(this, 'script')
@@ -160,7 +176,7 @@ describe('on a terminal', () => {
     )
     assert.match(await shown(library, 'resources', 'read', 'a://text'), /end\n$/)
     const tools = [{description: `\x1b[2J\nfake() ${'x'.repeat(500)}`, name: 't'}]
-    assert.match(await shown({tools}, 'list'), /^t\(\) .{100,116}\n$/)
+    assert.match(await shown({tools}, 'list'), /^TOOL +DESCRIPTION\nt\(\) .{100,116}\n$/)
     assert.match(await shown({tools}, 'describe', 't'), /Call it/)
   })
 })

@@ -26,7 +26,7 @@ describe('the tools that search sees', () => {
     const fetch = async () => {
       isAsked = true
       if (offered instanceof Error) throw offered
-      if (offered) await rememberList(context, server, 'tools', offered)
+      await rememberList(context, server, 'tools', offered)
       return offered
     }
     const tools = await searchableTools(context, server, {fetch, isRefresh, retryLine: () => 'RETRY'})
@@ -42,16 +42,6 @@ describe('the tools that search sees', () => {
     age(box, 25)
     assert.deepEqual(await search(box, [{name: 'new'}]), ['new', true, ''])
     assert.deepEqual(await search(box, [{name: 'newer'}], {isRefresh: true}), ['newer', true, ''])
-  })
-
-  scenario('a server with no tools/list is asked once', async (box) => {
-    assert.deepEqual(
-      [await search(box), await search(box)],
-      [
-        ['', true, ''],
-        ['', false, ''],
-      ],
-    )
   })
 
   scenario('a server that fails is named each time, tried only after a while, and keeps its old list', async (box) => {
