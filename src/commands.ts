@@ -20,6 +20,7 @@ export const COMMANDS: CommandTable = {
   'resources:list': () => import('./commands/resources/list.js'),
   'resources:read': () => import('./commands/resources/read.js'),
   'resources:watch': () => import('./commands/resources/watch.js'),
+  search: () => import('./commands/search.js'),
   servers: () => import('./commands/servers/index.js'),
   'servers:add': () => import('./commands/servers/add.js'),
   'servers:remove': () => import('./commands/servers/remove.js'),
