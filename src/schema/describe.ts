@@ -6,6 +6,8 @@ import type {Shape} from './shape.js'
 
 const DEEPEST_ITEM_TYPE = 3
 const DEEPEST_LIMITS = 4
+// The branches of a recursive union lead to the same shapes again and again.
+const knownLimits = new WeakMap<Shape, string[][]>()
 
 // In draft 4, `exclusiveMinimum: true` changes the meaning of `minimum`.
 const LIMITS: Array<[keyword: string, phrase: (value: string, shape: Shape) => string]> = [
@@ -53,6 +55,12 @@ export function valueNotes(shape: Shape): string[] {
 
 /** The bounds, formats and patterns, also those of a list's items and of each branch of a union. */
 export function limitNotes(shape: Shape, depth = 0): string[] {
+  const byDepth = knownLimits.get(shape) ?? []
+  knownLimits.set(shape, byDepth)
+  return (byDepth[depth] ??= findLimits(shape, depth))
+}
+
+function findLimits(shape: Shape, depth: number): string[] {
   const own = LIMITS.flatMap(([keyword, phrase]) =>
     shape.keywords(keyword).flatMap((value) => (isNoLimit(value) ? [] : oneLine(phrase(asTyped(value), shape)))),
   )

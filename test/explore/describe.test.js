@@ -110,6 +110,8 @@ Call it
       described({$defs, properties: {cat: pet('purr'), dog: pet('bark'), filter: ref('filter'), list: ref('list')}}),
       /cat\.purr[^]*dog\.bark[^]*filter\.of\.0\.… {2}like filter\n {2}filter\.or [^]*next\.… {2}like list/,
     )
+    const anyOf = Array.from({length: 100}, () => ({$ref: '#/properties/a'}))
+    assert.match(described({properties: {a: {anyOf}}}), /\n {2}a {2}any\n/)
     assert.match(described({$defs, ...ref('wide')}), /\n {2}t\.… {2}like the whole[^]*--input FILE$/)
   })
 })
