@@ -24,7 +24,7 @@ export interface LineEditor {
 const PATIENCE_MS = 2000
 
 /** Never fails. */
-export async function completeLine(context: Context, line: string, editor: LineEditor): Promise<CompleterResult> {
+export async function completeInEditor(context: Context, line: string, editor: LineEditor): Promise<CompleterResult> {
   const {quote, words} = splitUnfinished(line)
   const typed = words.at(-1)!
   const isFirst = words.length === 1

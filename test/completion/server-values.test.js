@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 
 import {complete} from '../../src/completion/complete.js'
-import {completeLine} from '../../src/completion/index.js'
+import {completeInEditor} from '../../src/completion/index.js'
 import {positionalCandidates} from '../../src/completion/values.js'
 import {memoryContext} from '../lists/memory.js'
 
@@ -36,7 +36,7 @@ describe('a server’s own completions', () => {
 
   it('come quoted in mcpcli shell, and one that fails offers nothing', async () => {
     const editor = {asCommand: (words) => words, firstWords: [], list: async () => PROMPTS}
-    const press = (askServer) => completeLine(memoryContext(), 'prompts get trip city=', {...editor, askServer})
+    const press = (askServer) => completeInEditor(memoryContext(), 'prompts get trip city=', {...editor, askServer})
     assert.deepEqual(await press(server(['New York']).askServer), [['city=New\\ York '], 'city='])
     assert.deepEqual(await press(() => Promise.reject(new Error('no'))), [[], 'city='])
   })

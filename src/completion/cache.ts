@@ -1,1 +1,0 @@
-export {rememberList} from '../lists/cache.js'
