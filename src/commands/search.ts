@@ -1,6 +1,5 @@
 import * as Args from '@oclif/core/args'
 import * as Flags from '@oclif/core/flags'
-import {join} from 'shlex'
 
 import {guardFlags} from '../cli/entry-flags.js'
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
@@ -15,6 +14,7 @@ import {asJson, bestTools, type Found, printFound} from '../search/results.js'
 import {searchableTools} from '../search/tools.js'
 import {resolveServer} from '../servers/resolve.js'
 import type {Server} from '../servers/server.js'
+import {commandLine} from '../text/command-line.js'
 
 type Resolve = () => Promise<Server>
 type SearchInput = ServerInput & {flags: {refresh: boolean}; words: string[]}
@@ -77,8 +77,7 @@ export default class Search extends ServerCommand {
     const tools = await searchableTools(this.context, server, {
       fetch: async () => this.#fetch(input, described.hasPendingCommands ? await resolveInFull() : described),
       isRefresh: input.flags.refresh,
-      retryLine: () =>
-        join(['mcpcli', 'search', '--refresh', ...this.serverWords(input, server), '--', ...input.words]),
+      retryLine: () => commandLine(['search', '--refresh', ...this.serverWords(input, server), '--', ...input.words]),
     })
     const name = server.isKnown ? server.name : this.context.secrets.mask(server.name)
     return tools.map((tool) => ({server: name, tool}))

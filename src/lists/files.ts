@@ -1,7 +1,8 @@
 // The cache's files. Each starts with a line that gives the format, a stamp of the content and the body's size.
-import {closeSync, mkdirSync, openSync, readdirSync, readFileSync, readSync, rmSync} from 'node:fs'
+import {closeSync, openSync, readdirSync, readFileSync, readSync, rmSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 
+import {makeFolders} from '../files/make-folders.js'
 import {isFolder, statsOf} from '../files/stats.js'
 
 const FORMAT = 'mcpcli-list-2'
@@ -43,7 +44,7 @@ export function readCacheFile(path: string): {ageMs: number; body: Buffer} | und
 /** Also removes the oldest files, once there are too many. */
 export async function writeCacheFile(path: string, stamp: string, body: string): Promise<void> {
   const {default: writeFileAtomic} = await import('write-file-atomic')
-  mkdirSync(dirname(path), {mode: 0o700, recursive: true})
+  makeFolders(dirname(path))
   writeFileAtomic.sync(path, `${FORMAT} ${stamp} ${Buffer.byteLength(body)}\n${body}`, {fsync: false, mode: 0o600})
   let bytes = 0
   for (const [index, file] of newestFirst(dirname(path)).entries())

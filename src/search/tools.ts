@@ -29,7 +29,7 @@ export async function searchableTools(context: Context, server: Server, fetching
   const last = fetching.isRefresh ? undefined : await lastAttempt(context, server, 'tools')
   if (last?.failure && last.ageMs < FAILURE_HOLDS_MS) {
     warn(`It failed at an earlier search: ${last.failure}`)
-    context.stderr.line(`Try it again with ${oneLine(fetching.retryLine())}`)
+    context.stderr.line(`Try it again with ${fetching.retryLine()}`)
     return known()
   }
 

@@ -11,7 +11,9 @@ import {asCommand, FIRST_WORDS} from './grammar.js'
 export function completeLine(interaction: Interaction, line: string): Promise<CompleterResult> {
   return completeInEditor(interaction.context, line, {
     asCommand,
-    askServer: (params) => sendRequest(interaction.call(), 'completion/complete', params),
+    // Nothing may be asked or drawn while a line is being edited.
+    askServer: (params) =>
+      sendRequest(interaction.call({onElicit: undefined, onProgress: undefined}), 'completion/complete', params),
     firstWords: FIRST_WORDS,
     list: async (list) =>
       list === 'tools'
