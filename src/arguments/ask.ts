@@ -53,16 +53,6 @@ export async function askForFields(
   return {missing: interview.missing, values: value as JsonObject}
 }
 
-export async function askForArguments(
-  context: Context,
-  name: string,
-  shape: Shape,
-  timeoutSeconds: number,
-): Promise<JsonObject> {
-  const {gatherArguments} = await import('./gather.js')
-  return gatherArguments(context, {inputSchema: shape.root, name}, {pairs: []}, {timeoutSeconds})
-}
-
 class Interview {
   readonly missing: Missing[] = []
   #hasEnded = false

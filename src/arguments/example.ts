@@ -71,10 +71,7 @@ class Example {
   /** Undefined for a shape that needs itself, so that another branch or an empty list is taken. */
   #enter(shape: Shape, make: () => unknown): unknown {
     if (this.#enclosing.length === DEEPEST || this.#steps++ > MOST_STEPS) return undefined
-    // Each reference to a union has a shape of its own, so a union is known by the schema that holds it.
-    const owner = shape.unions[0]?.owner
-    const repeats = this.#enclosing.filter((outer) => owner && outer.unions[0]?.owner === owner).length
-    if (repeats > 1 || this.#enclosing.includes(shape)) return undefined
+    if (this.#repeats(shape) > 1 || this.#enclosing.includes(shape)) return undefined
     this.#enclosing.push(shape)
     const value = make()
     this.#enclosing.pop()
@@ -91,21 +88,32 @@ class Example {
     return this.of(shape)
   }
 
+  /** How often the walk is already inside this union. Each reference to a union has a shape of its own. */
+  #repeats({unions: [union]}: Shape): number {
+    return this.#enclosing.filter((outer) => union && outer.unions[0]?.owner === union.owner).length
+  }
+
   /** Settles one union at a time, on the first branch that has an example. */
   #inBranch(shape: Shape, chosen: JsonObject): unknown {
     const [name, values = []] = [...discriminatorsOf(shape)].find(([key]) => !Object.hasOwn(chosen, key)) ?? []
-    if (name !== undefined) {
-      const start = this.branchCount === 0 ? this.branch : 0
-      this.branchCount ||= values.length
-      return this.#firstOf(values.slice(start), (value) => {
-        const more = {...chosen, [name]: value}
-        return this.#inBranch(narrow(shape, more), more)
-      })
-    }
+    if (name === undefined) return this.#inFirstBranch(shape, chosen, () => true)
 
+    const start = this.branchCount === 0 ? this.branch : 0
+    this.branchCount ||= values.length
+    const withValue = (value: unknown): unknown => {
+      const more = {...chosen, [name]: value}
+      return this.#inBranch(narrow(shape, more), more)
+    }
+    const byValue = (): unknown => this.#firstOf([...values.slice(start), ...values.slice(0, start)], withValue)
+    const noObject = (): unknown => this.#inFirstBranch(shape, chosen, (branch) => !branch.allows('object'))
+    // Inside itself, as in a tree of expressions, a union ends soonest on a branch that is no object.
+    return this.#firstOf(this.#repeats(shape) > 1 ? [noObject, byValue] : [byValue, noObject], (make) => make())
+  }
+
+  #inFirstBranch(shape: Shape, chosen: JsonObject, isWanted: (branch: Shape) => boolean): unknown {
     const [union] = shape.unions
     if (!union) return this.#ofType(shape, chosen)
-    const branches = union.branches.toSorted((a, b) => Number(a.isNull) - Number(b.isNull))
+    const branches = union.branches.filter(isWanted).sort((a, b) => Number(a.isNull) - Number(b.isNull))
     return this.#firstOf(branches, (branch) => {
       const kept = shape.keeping((each) => (each === union ? [branch] : each.branches))
       return kept.types?.size === 0 ? undefined : this.#enter(kept, () => this.#inBranch(kept, chosen))

@@ -70,7 +70,7 @@ async function refuseUnreadInput(context: Context, tool: Checked, options: Gathe
 }
 
 function stdinHint({name}: Checked, {serverWords = []}: GatherOptions): string {
-  const command = toolCommand('call', oneLine(name), [...serverWords, '--input', '-'])
+  const command = toolCommand('call', name, [...serverWords, '--input', '-'])
   return `Pass --no-input to leave stdin alone. To use its JSON as the arguments: ${command}`
 }
 

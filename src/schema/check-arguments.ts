@@ -1,8 +1,7 @@
 // The checks before a call goes out.
-import {join} from 'shlex'
-
 import {CliError, messageOf} from '../errors.js'
 import type {JsonObject} from '../json/values.js'
+import {commandLine} from '../text/command-line.js'
 import {oneLine, truncate} from '../text/escape.js'
 import {withDefaults} from './defaults.js'
 import {asTyped} from './describe.js'
@@ -72,11 +71,11 @@ export function missingArguments(name: string, missing: Missing[], serverWords?:
 /** A line for a shell that runs a command on a tool, whatever its name and pairs begin with. */
 export function toolCommand(command: string, name: string, serverWords: string[], pairs: string[] = []): string {
   const needsDashes = /^-|=/.test(name) || pairs.some((pair) => pair.startsWith('-'))
-  return `mcpcli ${command} ${join([...(needsDashes ? [...serverWords, '--', name] : [name, ...serverWords]), ...pairs])}`
+  return commandLine([command, ...(needsDashes ? [...serverWords, '--', name] : [name, ...serverWords]), ...pairs])
 }
 
 function describeHint(name: string, serverWords: string[] | undefined): string {
-  return serverWords ? ` To see the arguments: ${toolCommand('describe', oneLine(name), serverWords)}` : ''
+  return serverWords ? ` To see the arguments: ${toolCommand('describe', name, serverWords)}` : ''
 }
 
 function misspeltArguments(name: string, typos: Undeclared[], serverWords?: string[]): CliError {

@@ -47,6 +47,14 @@ describe('example arguments', () => {
     assert.equal(lines({oneOf: Array.from({length: 30}, branch)})[1], 'kind=1 of.0.kind=0 of.0.of=[]')
   })
 
+  it('end a tree of expressions on a plain value', () => {
+    const operand = () => ({$ref: '#/properties/e'})
+    const add = object({op: {const: 'add'}, left: operand(), right: operand()})
+    const not = object({op: {const: 'not'}, left: operand()})
+    const e = {anyOf: [{type: 'number'}, add, not]}
+    assert.deepEqual(lines(object({e})), ['e.op=add e.left=1 e.right=1', 'e.op=not e.left=1'])
+  })
+
   it('are none for a schema that requires without end', () => {
     assert.deepEqual(lines(object({a: {$ref: '#'}})), [])
     assert.deepEqual(lines(object({a: {minItems: 1e9, type: 'array'}})), [])

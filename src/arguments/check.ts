@@ -1,1 +1,0 @@
-export {checkArguments, type Validation} from '../schema/check-arguments.js'

@@ -1,1 +1,0 @@
-export {readRawArguments as readGiven, readJsonFile, type ValuePair} from './raw.js'
