@@ -1,12 +1,14 @@
 // The flags that choose a server's entry, or change it.
 import * as Flags from '@oclif/core/flags'
 
+import {takes} from '../completion/value-kinds.js'
 import {REPEATABLE} from './flag-kinds.js'
 
 const helpGroup = 'SERVER'
 
 export const configFlag = {
   config: Flags.string({
+    ...takes('file'),
     char: 'c',
     helpGroup,
     helpValue: 'FILE',
@@ -31,6 +33,7 @@ export const entryFlags = {
     summary: 'Header for every HTTP request.',
   }),
   transport: Flags.string({
+    ...takes('transport'),
     helpGroup,
     helpValue: 'NAME',
     summary: 'Force a transport: stdio, script, http, sse or a plugin’s.',
@@ -38,4 +41,9 @@ export const entryFlags = {
 }
 
 /** The flags that limit what a command may do with its server. */
-export const guardFlags = {}
+export const guardFlags = {
+  'read-only': Flags.boolean({
+    helpGroup,
+    summary: 'Show and call only the tools that are marked read-only. Or MCPCLI_READ_ONLY=1.',
+  }),
+}

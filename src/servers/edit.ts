@@ -3,19 +3,31 @@ import {existsSync} from 'node:fs'
 import {resolve} from 'node:path'
 
 import {CliError, usageError} from '../errors.js'
+import {expandHome} from '../files/folders.js'
+import {findProgram} from '../files/programs.js'
 import {isScriptName} from '../files/scripts.js'
 import {isFile} from '../files/stats.js'
 import {refuseNewer, updateFile} from '../files/store.js'
 import type {ServerEntry} from '../plugin-api.js'
 import {addMember, removeMember} from '../json/edit.js'
-import {isObject} from '../json/values.js'
+import {isObject, type JsonObject, stringsIn} from '../json/values.js'
 import type {User} from './user.js'
 import {didYouMean} from '../text/suggest.js'
+import {namedConfig, ownLocation, readConfig, readUsualConfig} from './config.js'
 import {OWN} from './dialect.js'
-import {recognise} from './discover.js'
-import {type Overrides, parseHeaders, parseVariables, runsLocally} from './server.js'
-import {namedConfig, ownLocation, readConfigFile, type ConfigFile, valueAt} from './config-file.js'
+import {recognise, splitPrefix} from './discover.js'
+import {type Overrides, mergeIgnoringCase, parseHeaders, parseVariables, runsLocally} from './server.js'
+import {readConfigFile, type ConfigFile, type Entry, valueAt} from './config-file.js'
+import {allowedByBoth} from './entry.js'
+import {findEntry} from './resolve.js'
 import {commandLineEntry, DEMO, directEntry} from './target.js'
+
+interface EntryFlags extends Overrides {
+  allow?: string[]
+  config?: string
+  deny?: string[]
+  timeout?: number
+}
 
 /** The format is the usual one, which has no "version". A file without one has this. */
 const VERSION = 1
@@ -29,40 +41,41 @@ export function editedPath(user: User, flag?: string): string {
       `mcpcli only reads ${named === '-' ? 'stdin' : `an editor’s file, and ${named} is one`}.`,
       'Change it in the editor, or name a JSON file of your own with --config.',
     )
-  return resolve(user.cwd, named)
+  return resolve(user.cwd, expandHome(named, user))
 }
 
-/** `words` are a URL, a script or a command line; or several words, which are a command line that is split already. */
-export function newEntry(user: User, words: string[], flags: Overrides & {timeout?: number}): ServerEntry {
-  const given = entryOf(user, words)
-  const [env, headers] = [{...given.env, ...parseVariables(flags.env)}, parseHeaders(flags.header)]
-  if (!runsLocally({...given, transport: flags.transport}) && flags.env)
+/** `words` are a configured name, a URL, a script or a command line; or several, which are a split command line. */
+export async function newEntry(user: User, words: string[], flags: EntryFlags, path: string): Promise<JsonObject> {
+  const configured = words.length === 1 ? await findConfigured(user, words[0]!, flags.config) : undefined
+  const copy = configured && (await (await import('./copy.js')).copyOf(user, configured, path))
+  const given: ServerEntry = copy ?? typedEntry(user, words)
+  const transport = flags.transport ?? given.transport
+  if (!runsLocally({...given, transport}) && flags.env)
     throw usageError('-e is for a local server.', 'Use -H with a URL.')
   if (given.url === undefined && flags.header) throw usageError('-H is for a URL.', 'Use -e with a local server.')
 
-  // The entry must work from any folder.
-  const absolute = (word: string): string => resolve(user.cwd, word)
-  const isScript = (word: string): boolean => (RELATIVE_PATH.test(word) || isScriptName(word)) && isFile(absolute(word))
-  const {args = [], command, url} = given
+  // The flags can only add to the guards of a copy.
+  const denied = [...stringsIn(given.excludeTools), ...(flags.deny ?? [])]
   return {
-    url,
-    command: command && /[/\\]/.test(command) && !command.includes('${') ? absolute(command) : command,
-    args: args.length > 0 ? args.map((word) => (isScript(word) ? absolute(word) : word)) : undefined,
-    env: Object.keys(env).length > 0 ? env : undefined,
-    headers: flags.header && headers,
-    transport: flags.transport,
-    timeout: flags.timeout,
+    ...given,
+    ...(flags.env && {env: {...given.env, ...parseVariables(flags.env)}}),
+    ...(flags.header && {headers: mergeIgnoringCase(given.headers ?? {}, parseHeaders(flags.header))}),
+    transport,
+    timeout: flags.timeout ?? given.timeout,
+    includeTools: allowedByBoth(given.includeTools as string[] | undefined, flags.allow),
+    excludeTools: denied.length > 0 ? denied : undefined,
+    readOnly: flags['read-only'] || given.readOnly,
   }
 }
 
-export function addServer(path: string, name: string, entry: ServerEntry, replaces: boolean): Promise<void> {
+export function addServer(path: string, name: string, entry: JsonObject, replaces: boolean): Promise<void> {
   if (name.trim() === '' || /\p{Cc}|:\/\/|^[./~]/u.test(name))
     throw usageError('The name is empty, or looks like a path or a URL.', 'Write mcpcli servers add NAME TARGET.')
   return edit(path, ({document, servers, text}) => {
     if (servers.has(name) && !replaces)
       throw new CliError('CONFIG', `${path} has a server "${name}" already.`, 'Pass --force to replace it.')
     const section = OWN.sections.find((candidate) => isObject(valueAt(document, candidate))) ?? OWN.sections[0]!
-    return addMember(without(text, name), [...section.split('.'), name], entry)
+    return addMember(without(text, name), [...section, name], entry)
   })
 }
 
@@ -78,6 +91,31 @@ export async function removeServer(path: string, name: string): Promise<void> {
   })
 }
 
+/** A plain name that is also a program's is taken for the program, so that `add math math-server --force` replaces. */
+async function findConfigured(user: User, target: string, flag?: string): Promise<Entry | undefined> {
+  const {prefix} = splitPrefix(target)
+  if (!prefix && (/[\s/\\]/.test(target) || directEntry(target, user) || findProgram(target, user.env)))
+    return undefined
+  // A named config is where the copy goes. It hides no editor's entry from being copied.
+  const named = namedConfig(user, flag)
+  const isInNamed = named !== undefined && (prefix ?? OWN.name) === OWN.name && isFile(editedPath(user, flag))
+  const near = isInNamed ? await findEntry(user, await readConfig(user, named), target) : undefined
+  return near ?? findEntry(user, await readUsualConfig(user), target)
+}
+
+/** With its paths made absolute, so that it works from any folder. */
+function typedEntry(user: User, words: string[]): ServerEntry {
+  const absolute = (word: string): string => resolve(user.cwd, word)
+  const isScript = (word: string): boolean => (RELATIVE_PATH.test(word) || isScriptName(word)) && isFile(absolute(word))
+  const {args = [], command, env, url} = entryOf(user, words)
+  return {
+    url,
+    command: command && /[/\\]/.test(command) && !command.includes('${') ? absolute(command) : command,
+    args: args.length > 0 ? args.map((word) => (isScript(word) ? absolute(word) : word)) : undefined,
+    env,
+  }
+}
+
 function entryOf(user: User, [target = '', ...args]: string[]): ServerEntry {
   const isUrl = /^\w+:\/\//.test(target)
   if (isUrl && args.length > 0) throw usageError('A URL takes no arguments.', 'Give the URL alone.')
@@ -88,7 +126,7 @@ function entryOf(user: User, [target = '', ...args]: string[]): ServerEntry {
 }
 
 function without(text: string, name: string): string {
-  return OWN.sections.reduce((edited, section) => removeMember(edited, [...section.split('.'), name]), text)
+  return OWN.sections.reduce((edited, section) => removeMember(edited, [...section, name]), text)
 }
 
 async function edit(path: string, change: (file: ConfigFile) => string): Promise<void> {

@@ -1,114 +1,310 @@
 // Where each editor keeps its servers, and how it writes them. The order is the order of the search.
+import {readdirSync} from 'node:fs'
 import {join} from 'node:path'
 
-import {applicationsHome, configHome, homeFolder} from '../files/folders.js'
 import type {Environment} from '../environment.js'
-import {CODEX_KEYS, COMMON_KEYS, type Dialect} from './dialect.js'
+import {applicationsHome, configHome, homeFolder} from '../files/folders.js'
+import {isFolder} from '../files/stats.js'
+import {CODEX_KEYS, COMMON_KEYS, type Dialect, type Key, OWN, type Surroundings} from './dialect.js'
+import * as environments from './editor-environments.js'
 
 export interface Editor extends Dialect {
   /** Other sources that `-s SOURCE:NAME` finds the project's file by. */
   alsoReadBy?: string[]
-  /** How the path of one of its files ends. */
-  pattern: RegExp
+  /** How the path of one of its user-level files ends, wherever it has been moved to. */
+  pattern?: RegExp
   /** Relative to a project's root. */
-  projectFile?: string
+  projectFiles?: string[]
+  /** Other ways in which a project's file is written, for one that has no servers in the usual way. */
+  projectForms?: Array<Partial<Dialect>>
   /** The key under which the user's file has settings for each project. A program writes that file, and it is large. */
   projectsKey?: string
   userFiles(env: Environment): string[]
 }
 
-const inHome = (env: Environment, path: string): string => join(homeFolder(env), path)
+const IS_WINDOWS = process.platform === 'win32'
+const MILLISECONDS: Key = {isMilliseconds: true, means: 'timeoutSeconds'}
+const USUAL = {
+  keys: COMMON_KEYS,
+  lacks: ['disabled', 'enabled', 'isReadOnly'],
+  sections: [['mcpServers']],
+} satisfies Partial<Dialect>
+const WITH_DISABLED = {...USUAL, lacks: ['enabled', 'isReadOnly']} satisfies Partial<Dialect>
+const WITH_ENABLED = {...USUAL, lacks: ['disabled', 'isReadOnly']} satisfies Partial<Dialect>
+const TYPES = {http: 'http', sse: 'sse', stdio: 'stdio'}
+const NO_WRAPPER = {sections: [[]]}
 
-const CODEX_INHERITS =
-  process.platform === 'win32'
-    ? /^(?:PATH|PATHEXT|COMSPEC|SYSTEM(?:ROOT|DRIVE)|USER(?:NAME|DOMAIN|PROFILE)|(?:LOCAL)?APPDATA|PROGRAM.*|TE?MP)$/i
-    : /^(?:HOME|LANG|LC_ALL|LOGNAME|PATH|SHELL|TERM|TMPDIR|TZ|USER|__CF_USER_TEXT_ENCODING)$/
-const GEMINI_INHERITS =
-  /^GEMINI_CLI_|^(?!.*(?:AUTH|CERT|CREDENTIAL|CREDS|KEY|PASSW|PRIVATE|SECRET|TOKEN)|(?:CONNECTION_STRING|DATABASE_URL|DB_URI|SLACK_WEBHOOK_URL)$)/i
+const inHome = (env: Environment, path: string): string => join(homeFolder(env), path)
+const inExtension = (env: Environment, path: string): string =>
+  join(applicationsHome(env), 'Code/User/globalStorage', path)
+const inSettings = (env: Environment, path: string): string =>
+  join(IS_WINDOWS ? applicationsHome(env) : configHome(env), path)
+const copilotHome = (env: Environment): string => env.COPILOT_HOME || inHome(env, '.copilot')
+const geminiHome = (env: Environment): string => join(env.GEMINI_CLI_HOME || homeFolder(env), '.gemini')
+const jsonOrJsonc = (path: string): string[] => [`${path}.json`, `${path}.jsonc`]
+
+export const claudeHome = (env: Environment): string => env.CLAUDE_CONFIG_DIR || inHome(env, '.claude')
+
+/** The user's first. */
+export const claudeSettings = ({env, folders}: Surroundings): string[] => [
+  join(claudeHome(env), 'settings.json'),
+  ...folders.flatMap((folder) => ['settings.json', 'settings.local.json'].map((name) => join(folder, '.claude', name))),
+]
+
+export const CLAUDE_CODE: Editor = {
+  ...USUAL,
+  name: 'claude-code',
+  alsoReadBy: ['copilot'],
+  inheritance: environments.CLAUDE_CODE,
+  keys: {...COMMON_KEYS, headersHelper: 'headersHelper', timeout: {...MILLISECONDS, least: 1000}},
+  lacks: [...USUAL.lacks, 'cwd'],
+  oauth: {
+    keys: {
+      'oauth.clientId': 'clientId',
+      'oauth.scopes': 'scope',
+      'oauth.callbackPort': 'callbackPort',
+      'oauth.authServerMetadataUrl': 'authServerMetadataUrl',
+    },
+    redirectUri: 'http://localhost/callback',
+  },
+  pattern: /\/\.claude\.json$/,
+  projectFiles: ['.mcp.json'],
+  projectForms: [
+    // Visual Studio's.
+    {
+      keys: {...COMMON_KEYS, envFile: 'envFile'},
+      sections: [['servers']],
+      variables: ['braced', 'env', 'input', 'workspace'],
+    },
+    NO_WRAPPER,
+  ],
+  projectsKey: 'projects',
+  switches: [
+    {at: ['disabledMcpServers'], form: 'off'},
+    {at: ['disabledMcpjsonServers'], form: 'off', isForProjectFiles: true},
+    {at: ['disabledMcpjsonServers'], files: claudeSettings, form: 'off', isForProjectFiles: true},
+  ],
+  types: TYPES,
+  unset: {anywhere: 'warned'},
+  userFiles: (env) => [join(env.CLAUDE_CONFIG_DIR || homeFolder(env), '.claude.json')],
+  variables: ['braced'],
+}
 
 export const EDITORS: Editor[] = [
+  CLAUDE_CODE,
   {
-    name: 'claude-code',
-    alsoReadBy: ['copilot'],
-    keys: {...COMMON_KEYS, timeout: 'milliseconds'},
-    pattern: /\/\.(?:claude|mcp)\.json$/,
-    projectFile: '.mcp.json',
-    projectsKey: 'projects',
-    sections: ['mcpServers'],
-    switches: {off: ['disabledMcpServers']},
-    userFiles: (env) => [join(env.CLAUDE_CONFIG_DIR || homeFolder(env), '.claude.json')],
-    variables: ['braced'],
-  },
-  {
+    ...USUAL,
     name: 'claude-desktop',
-    keys: COMMON_KEYS,
+    inheritance: environments.CLAUDE_DESKTOP,
+    lacks: [...USUAL.lacks, 'cwd', 'url'],
     pattern: /\/claude_desktop_config\.json$/,
-    sections: ['mcpServers'],
-    userFiles: (env) => [join(applicationsHome(env), 'Claude/claude_desktop_config.json')],
+    userFiles: (env) =>
+      [applicationsHome(env), ...storeAppHomes(env, 'Claude_')].map((home) =>
+        join(home, 'Claude/claude_desktop_config.json'),
+      ),
     variables: [],
   },
   {
+    ...USUAL,
     name: 'cursor',
     keys: {...COMMON_KEYS, envFile: 'envFile'},
-    pattern: /\/\.cursor\/mcp\.json$/,
-    projectFile: '.cursor/mcp.json',
-    sections: ['mcpServers'],
+    oauth: {
+      keys: {'auth.CLIENT_ID': 'clientId', 'auth.CLIENT_SECRET': 'clientSecret', 'auth.scopes': 'scope'},
+      scopesAreList: true,
+    },
+    projectFiles: ['.cursor/mcp.json'],
     userFiles: (env) => [inHome(env, '.cursor/mcp.json')],
     variables: ['env', 'workspace'],
   },
   {
+    ...USUAL,
     name: 'vscode',
+    appendsPath: true,
+    expandsTilde: true,
     keys: {...COMMON_KEYS, envFile: 'envFile'},
-    pattern: /\/(?:\.vscode|(?:Code|Code - Insiders|VSCodium)\/User(?:\/profiles\/[^/]+)?)\/mcp\.json$/,
-    projectFile: '.vscode/mcp.json',
-    sections: ['servers'],
+    pattern: /\/(?:Code|Code - Insiders|VSCodium)\/User(?:\/profiles\/[^/]+)?\/mcp\.json$/,
+    projectFiles: ['.vscode/mcp.json'],
+    sections: [['servers']],
+    types: TYPES,
+    unset: {anywhere: 'empty'},
     userFiles: (env) => [join(applicationsHome(env), 'Code/User/mcp.json')],
     variables: ['env', 'input', 'workspace'],
   },
   {
+    ...USUAL,
     name: 'copilot',
-    keys: {...COMMON_KEYS, timeout: 'milliseconds', tools: 'allowedTools'},
+    inheritance: environments.COPILOT,
+    keys: {...COMMON_KEYS, timeout: MILLISECONDS, tools: 'allowedTools'},
+    oauth: {
+      keys: {oauthClientId: 'clientId', oauthScopes: 'scope', 'auth.redirectPort': 'callbackPort'},
+      scopesAreList: true,
+    },
     pattern: /\/\.copilot\/mcp-config\.json$/,
-    sections: ['mcpServers'],
-    userFiles: (env) => [join(env.COPILOT_HOME || inHome(env, '.copilot'), 'mcp-config.json')],
+    projectFiles: ['.github/mcp.json'],
+    projectForms: [NO_WRAPPER],
+    required: {tools: ['*']},
+    switches: [{at: ['disabledMcpServers'], files: ({env}) => [join(copilotHome(env), 'settings.json')], form: 'off'}],
+    types: {...TYPES, stdio: 'local'},
+    userFiles: (env) => [join(copilotHome(env), 'mcp-config.json')],
     variables: ['bare', 'braced'],
   },
   {
     name: 'codex',
-    inherits: CODEX_INHERITS,
-    keys: {...COMMON_KEYS, ...CODEX_KEYS},
-    pattern: /\/\.codex\/config\.toml$/,
-    projectFile: '.codex/config.toml',
-    sections: ['mcp_servers'],
+    inheritance: environments.CODEX,
+    isToml: true,
+    keys: {
+      http_headers: 'headers',
+      ...COMMON_KEYS,
+      ...(CODEX_KEYS as Dialect['keys']),
+      startup_timeout_ms: {isMilliseconds: true, means: 'startSeconds'},
+    },
+    lacks: WITH_ENABLED.lacks,
+    oauth: {keys: {'oauth.client_id': 'clientId', scopes: 'scope', oauth_resource: 'resource'}, scopesAreList: true},
+    projectFiles: ['.codex/config.toml'],
+    sections: [['mcp_servers']],
+    timesOnlyCalls: true,
     userFiles: (env) => [join(env.CODEX_HOME || inHome(env, '.codex'), 'config.toml')],
     variables: [],
   },
   {
+    ...USUAL,
     name: 'gemini',
-    inherits: GEMINI_INHERITS,
+    inheritance: environments.GEMINI,
     keys: {
-      httpUrl: 'url',
+      httpUrl: {means: 'url', writtenFor: 'http'},
       ...COMMON_KEYS,
       excludeTools: 'deniedTools',
-      includeTools: 'allowedTools',
-      timeout: 'milliseconds',
+      includeTools: {hasSignatures: true, means: 'allowedTools'},
+      timeout: MILLISECONDS,
     },
-    pattern: /\/\.gemini\/settings\.json$/,
-    projectFile: '.gemini/settings.json',
-    sections: ['mcpServers'],
-    switches: {off: ['mcp.excluded'], on: 'mcp.allowed'},
-    userFiles: (env) => [join(env.GEMINI_CLI_HOME || homeFolder(env), '.gemini/settings.json')],
+    oauth: {
+      keys: {
+        'oauth.clientId': 'clientId',
+        'oauth.clientSecret': 'clientSecret',
+        'oauth.scopes': 'scope',
+        'oauth.issuer': 'issuer',
+        'oauth.authorizationUrl': 'authorizationUrl',
+        'oauth.tokenUrl': 'tokenUrl',
+        'oauth.redirectUri': 'redirectUri',
+      },
+      redirectUri: 'http://localhost/oauth/callback',
+      scopesAreList: true,
+    },
+    projectFiles: ['.gemini/settings.json'],
+    switches: [
+      {at: ['mcp', 'excluded'], form: 'off', ignoresCase: true},
+      {at: ['mcp', 'allowed'], form: 'on', ignoresCase: true},
+      {
+        at: [],
+        files: ({env}) => [join(geminiHome(env), 'mcp-server-enablement.json')],
+        form: 'table',
+        ignoresCase: true,
+      },
+    ],
+    types: {sse: 'sse'},
+    unset: {args: 'kept', env: 'empty', headers: 'empty', other: 'kept'},
+    userFiles: (env) => [join(geminiHome(env), 'settings.json')],
     variables: ['bare', 'braced'],
   },
   {
+    ...WITH_DISABLED,
     name: 'windsurf',
     keys: {serverUrl: 'url', ...COMMON_KEYS, disabledTools: 'deniedTools'},
     pattern: /\/(?:windsurf|devin)\/mcp_config\.json$/,
-    sections: ['mcpServers'],
-    userFiles: (env) => [
-      join(process.platform === 'win32' ? applicationsHome(env) : configHome(env), 'devin/mcp_config.json'),
-      inHome(env, '.codeium/windsurf/mcp_config.json'),
-    ],
+    projectFiles: ['.devin/mcp_config.json'],
+    userFiles: (env) => [inSettings(env, 'devin/mcp_config.json'), inHome(env, '.codeium/windsurf/mcp_config.json')],
     variables: ['env', 'file'],
   },
+  {
+    ...WITH_ENABLED,
+    name: 'opencode',
+    keys: {
+      type: 'type',
+      command: 'commandAndArgs',
+      environment: 'env',
+      cwd: 'cwd',
+      url: 'url',
+      headers: 'headers',
+      enabled: 'enabled',
+      disabled: 'disabled',
+      readOnly: 'isReadOnly',
+      // It limits the listing only. People raise it for a server that is slow to start.
+      timeout: {isMilliseconds: true, least: 30_000, means: 'startSeconds'},
+    },
+    oauth: {
+      keys: {'oauth.clientId': 'clientId', 'oauth.clientSecret': 'clientSecret', 'oauth.scope': 'scope'},
+      canBeOff: true,
+    },
+    projectFiles: jsonOrJsonc('opencode'),
+    sections: [['mcp']],
+    toolSwitches: 'tools',
+    types: {http: 'remote', sse: 'remote', stdio: 'local'},
+    unset: {anywhere: 'empty'},
+    userFiles: (env) => jsonOrJsonc(join(configHome(env), 'opencode/opencode')),
+    variables: ['dollarless'],
+  },
+  {
+    ...WITH_ENABLED,
+    name: 'zed',
+    keys: {...COMMON_KEYS, 'command.path': 'command', 'command.args': 'args', 'command.env': 'env'},
+    pattern: /\/[Zz]ed\/settings\.json$/,
+    projectFiles: ['.zed/settings.json'],
+    sections: [['context_servers']],
+    userFiles: (env) => [inSettings(env, IS_WINDOWS ? 'Zed/settings.json' : 'zed/settings.json')],
+    variables: [],
+  },
+  {
+    ...WITH_DISABLED,
+    name: 'cline',
+    pattern: /\/cline_mcp_settings\.json$/,
+    types: {http: 'streamableHttp', sse: 'sse'},
+    userFiles: (env) => [
+      env.CLINE_MCP_SETTINGS_PATH ||
+        join(env.CLINE_DATA_DIR || inHome(env, '.cline/data'), 'settings/cline_mcp_settings.json'),
+      inExtension(env, 'saoudrizwan.claude-dev/settings/cline_mcp_settings.json'),
+    ],
+    variables: [],
+  },
+  {
+    ...WITH_DISABLED,
+    name: 'roo',
+    keys: {...COMMON_KEYS, disabledTools: 'deniedTools'},
+    pattern: /\/rooveterinaryinc\.roo-cline\/settings\/mcp_settings\.json$/,
+    projectFiles: ['.roo/mcp.json'],
+    types: {http: 'streamable-http', sse: 'sse'},
+    userFiles: (env) => [inExtension(env, 'rooveterinaryinc.roo-cline/settings/mcp_settings.json')],
+    variables: [],
+  },
+  {
+    ...WITH_DISABLED,
+    name: 'kiro',
+    keys: {...COMMON_KEYS, disabledTools: 'deniedTools'},
+    projectFiles: ['.kiro/settings/mcp.json'],
+    userFiles: (env) => [inHome(env, '.kiro/settings/mcp.json')],
+    variables: ['braced'],
+  },
+  {
+    ...USUAL,
+    name: 'amp',
+    pattern: /\/amp\/settings\.jsonc?$/,
+    projectFiles: jsonOrJsonc('.amp/settings'),
+    sections: [['amp.mcpServers']],
+    userFiles: (env) => jsonOrJsonc(join(configHome(env), 'amp/settings')),
+    variables: [],
+  },
 ]
+
+export const DIALECTS: Dialect[] = [OWN, ...EDITORS]
+
+export function dialectNamed(name: string | undefined): Dialect | undefined {
+  return DIALECTS.find((dialect) => dialect.name === name)
+}
+
+/** An app from the Microsoft Store has an APPDATA of its own. */
+function storeAppHomes({LOCALAPPDATA}: Environment, prefix: string): string[] {
+  const packages = LOCALAPPDATA && join(LOCALAPPDATA, 'Packages')
+  if (!packages || !isFolder(packages)) return []
+  return readdirSync(packages).flatMap((name) =>
+    name.startsWith(prefix) ? join(packages, name, 'LocalCache/Roaming') : [],
+  )
+}

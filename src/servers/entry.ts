@@ -2,9 +2,14 @@
 import {CliError} from '../errors.js'
 import {ExactNumber} from '../json/exact.js'
 import {asObject, isObject, type JsonObject, withoutNulls} from '../json/values.js'
-import {findUnsupported, type Meaning} from './dialect.js'
-import type {Entry} from './config-file.js'
+import {nameTest} from '../mcp/tool-filter.js'
+import {parseSeconds} from '../text/duration.js'
+import {type Entry, valueAt} from './config-file.js'
+import {type Key, keysOf} from './dialect.js'
+import {guardMeantBy, isLockKey} from './guard-keys.js'
+import {readOAuth} from './oauth-keys.js'
 
+/** What an entry says, in the same words for every dialect. */
 export interface Settings {
   /** All, if this is undefined. */
   allowedTools?: string[]
@@ -18,11 +23,17 @@ export interface Settings {
   env?: Record<string, null | string>
   envFile?: string
   headers?: Record<string, string>
+  headersHelper?: string
   /** For each header, the variable that holds its value. */
   headerVariables?: Record<string, string>
+  /** The editor whose rules say which of the caller's variables it gets. */
+  inheritEnv?: string
+  isReadOnly?: boolean
+  keepAliveSeconds?: number
   /** The keys that only a transport or a login knows. */
   others: JsonObject
   passedVariables?: string[]
+  startSeconds?: number
   timeoutSeconds?: number
   transport?: string
   url?: string
@@ -31,7 +42,7 @@ export interface Settings {
 const SHAPE = 'An entry is {"command", "args", "env", "cwd"} or {"url", "headers"}.'
 const REMARK = /^(?:description|[$_]*comment|\/\/|#)/
 
-export function entryError({name, file}: Entry, fault: string, hint = SHAPE): CliError {
+export function entryError({file, name}: Entry, fault: string, hint = SHAPE): CliError {
   return new CliError('CONFIG', `The server "${name}" in ${file.path} ${fault}.`, hint)
 }
 
@@ -40,40 +51,74 @@ export function isDisabled({raw, turnedOffIn}: Entry): boolean {
   return turnedOffIn !== undefined || disabled === true || enabled === false
 }
 
-/** Throws for an entry that is disabled, broken, or asks for what mcpcli cannot keep. */
-export function readEntry(entry: Entry): Settings {
-  const {raw, file, turnedOffIn = file.path} = entry
-  if (isDisabled(entry)) throw entryError(entry, 'is disabled', `Enable it in ${turnedOffIn}.`)
+/** Throws for an entry that is broken, or asks for what mcpcli cannot provide. */
+export function readSettings(entry: Entry): Settings {
+  const {file, raw, toolSwitches} = entry
   if (!isObject(raw)) throw entryError(entry, 'is not an object')
-  const unsupported = findUnsupported(raw)
-  if (unsupported) {
-    const hint = 'Use it from its editor, or describe it without that, with mcpcli servers add.'
-    throw entryError(entry, `asks for ${unsupported}, which mcpcli cannot provide`, hint)
-  }
-
-  const {keys, passesOtherKeys} = file.dialect
   const members = withoutNulls(raw)
-  const isPassedOn = (key: string): boolean =>
-    passesOtherKeys ? !Object.hasOwn(keys, key) && !REMARK.test(key) : key === 'oauth'
-  const settings: Settings = {others: Object.fromEntries(Object.entries(members).filter(([key]) => isPassedOn(key)))}
-  for (const [key, meaning] of Object.entries(keys)) {
-    if (!Object.hasOwn(members, key)) continue
-    const expect = (what: string): never => {
-      throw entryError(entry, `needs ${what} for "${key}"`)
-    }
-    const {deniedTools, ...said} = interpret(meaning, members[key], expect)
-    Object.assign(settings, {...said, ...settings})
-    if (deniedTools) settings.deniedTools = [...(settings.deniedTools ?? []), ...deniedTools]
-  }
+  refuseUnsupported(entry, members)
 
-  if (settings.command !== undefined && settings.url !== undefined)
-    throw entryError(entry, 'has both "command" and "url"')
-  if ((settings.command ?? settings.url ?? (keys.transport && members.transport)) === undefined)
+  const {dialect} = file
+  const oauth = readOAuth(members, dialect)
+  const settings: Settings = {others: {...otherKeys(entry, members), ...(oauth !== undefined && {oauth})}}
+  const keys = keysOf(dialect)
+  for (const [path, key] of keys) {
+    const value = valueAt(members, path.split('.')) ?? undefined
+    const isGroup = isObject(value) && keys.some(([other]) => other.startsWith(`${path}.`))
+    if (value === undefined || isGroup) continue
+    const expect = (what: string): never => {
+      throw entryError(entry, `needs ${what} for "${path}"`)
+    }
+    merge(settings, interpret(key, value, expect))
+  }
+  merge(settings, toolSwitches ?? {})
+
+  const {command, headersHelper, url} = settings
+  if (command !== undefined && url !== undefined) throw entryError(entry, 'has both "command" and "url"')
+  if ((command ?? url ?? (dialect.keys.transport && members.transport)) === undefined)
     throw entryError(entry, 'has neither "command" nor "url"')
+  if (headersHelper !== undefined && url === undefined) throw entryError(entry, 'has a "headersHelper" and no "url"')
   return settings
 }
 
-function interpret(meaning: Meaning, value: unknown, expect: (what: string) => never): Partial<Settings> {
+/** The names and patterns of each list that the other allows too. An undefined list allows all. */
+export function allowedByBoth(a: string[] | undefined, b: string[] | undefined): string[] | undefined {
+  if (!a || !b) return a ?? b
+  return [...new Set([...a.filter(nameTest({allowed: b})), ...b.filter(nameTest({allowed: a}))])]
+}
+
+/** Of two settings the earlier wins, but every guard holds. */
+function merge(settings: Settings, {allowedTools, deniedTools, ...said}: Partial<Settings>): void {
+  Object.assign(settings, {...said, ...settings})
+  if (allowedTools) settings.allowedTools = allowedByBoth(settings.allowedTools, allowedTools)
+  if (deniedTools?.length) settings.deniedTools = [...(settings.deniedTools ?? []), ...deniedTools]
+}
+
+function refuseUnsupported(entry: Entry, members: JsonObject): void {
+  const {authProviderType = 'dynamic_discovery', headersHelper, sandboxEnabled} = members
+  const refuse = (what: string): never => {
+    const hint = 'Use it from its editor, or describe it without that, with mcpcli servers add.'
+    throw entryError(entry, `asks for ${what}, which mcpcli cannot provide`, hint)
+  }
+  if (sandboxEnabled) refuse('a sandbox ("sandboxEnabled")')
+  if (headersHelper && !entry.file.dialect.keys.headersHelper) refuse('a "headersHelper" in a file that has none')
+  if (authProviderType && authProviderType !== 'dynamic_discovery') refuse('Google’s credentials ("authProviderType")')
+}
+
+function otherKeys(entry: Entry, members: JsonObject): JsonObject {
+  const {keys, passesOtherKeys} = entry.file.dialect
+  if (!passesOtherKeys) return {}
+  const others = Object.entries(members).filter(([key]) => !Object.hasOwn(keys, key) && !REMARK.test(key))
+  for (const [key] of others) {
+    if (isLockKey(key)) throw entryError(entry, `has "${key}"`, 'Write "locked" at the top of the file.')
+    const guard = guardMeantBy(key)
+    if (guard) throw entryError(entry, `has "${key}", which is spelt "${guard}"`, `Rename the key to "${guard}".`)
+  }
+  return Object.fromEntries(others)
+}
+
+function interpret(key: Key, value: unknown, expect: (what: string) => never): Partial<Settings> {
+  const {hasSignatures, isMilliseconds, least = 0, means} = key
   const word = (): string => (typeof value === 'string' ? value : expect('text'))
   const text = (item: unknown): string =>
     ['boolean', 'number', 'string'].includes(typeof item) || item instanceof ExactNumber
@@ -82,37 +127,50 @@ function interpret(meaning: Meaning, value: unknown, expect: (what: string) => n
   const list = (): unknown[] => (Array.isArray(value) ? value : expect('a list'))
   const table = <T>(read: (item: unknown) => T): Record<string, T> =>
     Object.fromEntries(
-      Object.entries(isObject(value) ? value : expect('an object')).map(([key, item]) => [key, read(item)]),
+      Object.entries(isObject(value) ? value : expect('an object')).map(([name, item]) => [name, read(item)]),
     )
-  const amount = (): number => (typeof value === 'number' && value >= 0 ? value : expect(`a number of ${meaning}`))
 
-  switch (meaning) {
-    case 'allowedTools':
-      return list().includes('*') ? {} : {allowedTools: list().map(text)}
+  switch (means) {
+    case 'allowedTools': {
+      const names = list().map((item) => (hasSignatures ? text(item).replace(/\(.*/s, '') : text(item)))
+      return names.includes('*') ? {} : {allowedTools: names}
+    }
     case 'args':
     case 'deniedTools':
-      return {[meaning]: list().map(text)}
+      return {[means]: list().map(text)}
     case 'bearerVariable':
     case 'command':
     case 'cwd':
     case 'envFile':
+    case 'headersHelper':
+    case 'inheritEnv':
     case 'url':
       // Settings pages write the fields that were left empty.
-      return word() === '' ? {} : {[meaning]: value}
+      return word() === '' ? {} : {[means]: value}
+    case 'commandAndArgs': {
+      const [command, ...args] = list().map(text)
+      return command ? {args, command} : {}
+    }
     case 'disabled':
     case 'enabled':
-      return typeof value === 'boolean' ? {} : expect('true or false')
+    case 'isReadOnly':
+      if (typeof value !== 'boolean') expect('true or false')
+      return means === 'isReadOnly' && value ? {isReadOnly: true} : {}
     case 'env':
       return {env: table((item) => (item === null ? null : text(item)))}
     case 'headers':
     case 'headerVariables':
-      return {[meaning]: table(text)}
-    case 'milliseconds':
-      return {timeoutSeconds: amount() / 1000}
+      return {[means]: table(text)}
+    case 'keepAliveSeconds':
+    case 'startSeconds':
+    case 'timeoutSeconds': {
+      const amount = typeof value === 'string' && !isMilliseconds ? parseSeconds(value) : value
+      if (typeof amount !== 'number' || !(amount >= 0))
+        return expect(isMilliseconds ? 'a number of milliseconds' : 'a number of seconds, or a time such as "5m",')
+      return amount < least ? {} : {[means]: isMilliseconds ? amount / 1000 : amount}
+    }
     case 'passedVariables':
       return {passedVariables: list().map((item) => text(isObject(item) ? item.name : item))}
-    case 'seconds':
-      return {timeoutSeconds: amount()}
     case 'transport':
       return {transport: /^streamable[_-]?http$/i.test(word()) ? 'http' : word()}
     case 'type':

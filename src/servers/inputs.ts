@@ -1,6 +1,6 @@
-// VS Code's `${input:id}`: a value that the file has the user type.
+// The values that a file has the user type: VS Code's `${input:id}`, and a Claude Code plugin's `${user_config.KEY}`.
 import {stringifyJson} from '../json/exact.js'
-import {asArray, asObject, asString, isObject, type JsonObject} from '../json/values.js'
+import {asArray, asObject, asString, getOwn, isObject, type JsonObject} from '../json/values.js'
 import type {User} from './user.js'
 import {oneLine} from '../text/escape.js'
 import {entryError} from './entry.js'
@@ -8,9 +8,29 @@ import {type Entry, valueAt} from './config-file.js'
 
 /** The declarations of the inputs that an entry uses. */
 export function inputsOf({raw, file: {document}}: Entry): JsonObject[] {
-  const declared = asArray(document.inputs ?? valueAt(document, 'mcp.inputs')).filter(isObject)
+  const declared = asArray(document.inputs ?? valueAt(document, ['mcp', 'inputs'])).filter(isObject)
   const text = declared.length > 0 ? stringifyJson(raw) : ''
   return declared.filter(({id}) => text.includes(JSON.stringify(`\${input:${asString(id)}}`).slice(1, -1)))
+}
+
+/** Claude Code keeps a sensitive one in the system's keychain, which mcpcli does not read. */
+export async function askForOption(
+  {person, secrets}: User,
+  entry: Entry,
+  key: string,
+  mayAsk: boolean,
+): Promise<string> {
+  const known = getOwn(entry.file.plugin?.options ?? {}, key) ?? undefined
+  if (known !== undefined) return asString(known) ?? stringifyJson(known)
+  const answer = mayAsk ? await person?.ask(`${oneLine(`${entry.name} needs ${key}`)}: `, {isSecret: true}) : undefined
+  if (answer === undefined)
+    throw entryError(
+      entry,
+      `needs its plugin’s option "${key}", and none was given`,
+      'Run it on a terminal, and type it.',
+    )
+  secrets.add(answer)
+  return answer
 }
 
 export async function askForInput(user: User, entry: Entry, id: string, mayAsk: boolean): Promise<string> {

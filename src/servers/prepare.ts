@@ -1,53 +1,107 @@
-// Turns the chosen entry into a server to start: checked, trusted, and with its variables filled in.
+// Turns the chosen entry into a server to start: checked, trusted, and with its placeholders filled in.
+import type {Environment} from '../environment.js'
 import {expandHome} from '../files/folders.js'
-import type {ServerEntry} from '../plugin-api.js'
 import {isContainer, setOwn} from '../json/values.js'
-import type {User} from './user.js'
-import {type Settings, entryError, readEntry} from './entry.js'
-import type {EnvFile} from './env-file.js'
-import {type Server, isHeaderName, isHeaderValue, runsLocally} from './server.js'
+import {DEFAULT_TIMEOUT} from '../mcp/deadline.js'
+import type {ServerEntry} from '../plugin-api.js'
+import {type CheckedEntry, checkEntry} from './check.js'
 import type {Entry} from './config-file.js'
+import {type Field, OWN} from './dialect.js'
+import {entryError} from './entry.js'
+import {projectRoot} from './project.js'
+import {isHeaderName, isHeaderValue, mergeIgnoringCase, runsLocally, type Server} from './server.js'
 import {splitCommandLine} from './target.js'
+import {parseTemplate, variablesIn} from './template.js'
+import type {User} from './user.js'
 import {Variables} from './variables.js'
 
-/** All that an entry's file, and the file that it names, say. Trust is given to this, and this is what runs. */
-export interface CheckedEntry {
-  settings: Settings
-  envFile?: EnvFile
-  entry: Entry
+export interface PrepareOptions {
+  mayAsk?: boolean
+  /** What the user called it. */
+  name?: string
+  /** Runs no `${cmd:…}` and no `headersHelper`. */
+  skipsCommands?: boolean
+  /** The limit on each `${cmd:…}`, in seconds. */
+  timeout?: number
 }
 
-export async function checkEntry(user: User, entry: Entry): Promise<CheckedEntry> {
-  const settings = readEntry(entry)
-  if (settings.envFile === undefined || !runsLocally(settings)) return {settings, entry}
-  return {settings, envFile: await (await import('./env-file.js')).readEnvFile(user, entry, settings.envFile), entry}
-}
-
-/** `name` is how the user chose it. */
-export async function prepare(user: User, entry: Entry, name: string, mayAsk: boolean): Promise<Server> {
+export async function prepare(user: User, entry: Entry, options: PrepareOptions): Promise<Server> {
   const checked = await checkEntry(user, entry)
-  if (entry.file.needsTrust) await (await import('./trust.js')).requireTrust(user, checked, mayAsk)
-  if (checked.envFile?.fault) throw checked.envFile.fault
+  if (entry.file.needsTrust) await (await import('./trust.js')).requireTrust(user, checked, options.mayAsk === true)
+  return serverOf(user, checked, options)
+}
 
-  const {allowedTools, deniedTools, env = {}, passedVariables, timeoutSeconds} = checked.settings
-  const {inherits} = entry.file.dialect
-  return {
-    filter: {allowed: allowedTools, denied: deniedTools},
-    entry: await fillIn(user, checked, new Variables(user, entry, mayAsk)),
-    inherits: (variable) =>
-      env[variable] !== null && (!inherits || inherits.test(variable) || !!passedVariables?.includes(variable)),
+/** For an entry that is trusted, or needs no trust. */
+export async function serverOf(user: User, checked: CheckedEntry, options: PrepareOptions): Promise<Server> {
+  const {editorEnvFile, entry, envFile, settings} = checked
+  const {allowedTools, deniedTools, headersHelper, isReadOnly, keepAliveSeconds, startSeconds, timeoutSeconds} =
+    settings
+  const fault = envFile?.fault ?? editorEnvFile?.fault
+  if (fault) throw fault
+
+  const env = editorEnvironment(user, checked)
+  const variables = new Variables(user, entry, env, options.mayAsk === true)
+  // With its commands left out, which also finds any other fault before one of them runs.
+  const described = await fillIn(user, checked, variables)
+  const server: Server = {
+    configPath: entry.file.path,
+    entry: described,
+    filter: {allowed: allowedTools, denied: deniedTools, isReadOnly},
+    identity: {...described, ...(headersHelper !== undefined && {headersHelper})},
+    inherited: inheritedFrom(env, checked),
     isKnown: true,
-    name,
+    keepAliveSeconds,
+    name: options.name ?? entry.name,
+    startSeconds:
+      startSeconds ??
+      (timeoutSeconds !== undefined && entry.file.dialect.timesOnlyCalls ? DEFAULT_TIMEOUT.seconds : undefined),
     timeoutSeconds,
   }
+  if (!variables.hasSkippedCommands) checkAddress(entry, described)
+  if (!variables.hasSkippedCommands && headersHelper === undefined) return server
+  if (options.skipsCommands) return {...server, hasPendingCommands: true}
+
+  const {commandOutput, helperHeaders} = await import('./secret-commands.js')
+  variables.runCommand = (command): Promise<string> => commandOutput(user, entry, command, options.timeout)
+  const complete = checkAddress(entry, await fillIn(user, checked, variables))
+  if (headersHelper === undefined) return {...server, entry: complete}
+  const runHelper = async (asker: User): Promise<Record<string, string>> => {
+    const printed = await helperHeaders(asker, entry, headersHelper, complete.url!)
+    return checkAddress(entry, {headers: mergeIgnoringCase(complete.headers ?? {}, trimmed(printed))}).headers!
+  }
+  // A kept connection outlives its first caller, and must not end with that caller's signal.
+  const unattended = {
+    cwd: user.cwd,
+    env: user.env,
+    secrets: user.secrets,
+    signal: new AbortController().signal,
+    warn(): void {},
+  }
+  return {...server, entry: {...complete, headers: await runHelper(user)}, refreshHeaders: () => runHelper(unattended)}
+}
+
+/** The variables that the editor itself would have, which its placeholders are filled from. */
+function editorEnvironment({cwd, env}: User, {editorEnvFile, entry: {file}, inheritance}: CheckedEntry): Environment {
+  const {projectVariable} = inheritance
+  if (!editorEnvFile && !projectVariable) return env
+  const project = projectVariable && {[projectVariable]: projectRoot(file.root ?? cwd)}
+  return {...editorEnvFile?.variables, ...env, ...project, ...file.plugin?.variables}
+}
+
+function inheritedFrom(env: Environment, {entry, inheritance, settings}: CheckedEntry): Environment {
+  const {args = [], command = '', cwd = '', env: set = {}, passedVariables = []} = settings
+  const texts = inheritance.passesReferenced ? [command, ...args, cwd] : []
+  const named = new Set([...passedVariables, ...texts.flatMap((text) => variablesIn(text, entry.file.dialect))])
+  if (!inheritance.passes && !Object.values(set).includes(null)) return env
+  const isPassed = ([name, value = '']: [string, string | undefined]): boolean =>
+    set[name] !== null && (named.has(name) || (inheritance.passes?.(name, value, env) ?? true))
+  return Object.fromEntries(Object.entries(env).filter(isPassed))
 }
 
 async function fillIn(user: User, checked: CheckedEntry, variables: Variables): Promise<ServerEntry> {
   const {args, command, cwd, env, others, transport, url} = checked.settings
   const server: ServerEntry = {...(await expandAll(others, variables)), ...(transport !== undefined && {transport})}
-  if (url !== undefined) server.url = (await variables.expand(url, true)).trim()
-  if (/^https?:/i.test(server.url ?? '') ? !URL.canParse(server.url!) : server.url?.includes('://') === false)
-    throw entryError(checked.entry, 'has a "url" that is not valid', 'Write it as in https://example.com/mcp.')
+  if (url !== undefined) server.url = (await variables.expand(url, 'url')).trim()
   if (command === undefined) {
     const headers = await headersOf(checked, variables)
     if (Object.keys(headers).length > 0) server.headers = headers
@@ -56,8 +110,8 @@ async function fillIn(user: User, checked: CheckedEntry, variables: Variables): 
 
   const [program, ...words] = command === undefined ? [] : await wordsOf(command, user)
   if (program !== undefined) server.command = expandHome(await variables.expand(program), user)
-  if (args || words.length > 0) server.args = await expandAll([...words, ...(args ?? [])], variables)
-  const set = Object.entries({...checked.envFile?.variables, ...(await expandAll(env, variables))})
+  if (args || words.length > 0) server.args = await expandAll([...words, ...(args ?? [])], variables, 'args')
+  const set = Object.entries({...checked.envFile?.variables, ...(await expandAll(env, variables, 'env'))})
   if (set.length > 0) server.env = Object.fromEntries(set.filter((pair): pair is [string, string] => pair[1] !== null))
   if (cwd !== undefined || checked.entry.file.root) server.cwd = variables.path(await variables.expand(cwd ?? ''))
   return server
@@ -67,28 +121,44 @@ async function fillIn(user: User, checked: CheckedEntry, variables: Variables): 
 async function wordsOf(command: string, {env}: User): Promise<string[]> {
   const [, first] = /^([\w.-]+) /.exec(command) ?? []
   const isLine = first && (await import('../files/programs.js')).findProgram(first, env)
-  return isLine ? splitCommandLine(command) : [command]
+  if (!isLine) return [command]
+  // The spaces and quotes inside a placeholder are its own.
+  const placeholders = parseTemplate(command, OWN)
+    .filter((part) => typeof part !== 'string')
+    .map(({written}) => written)
+  const bare = placeholders.reduce((rest, written) => rest.replace(written, '\uFFFF'), command)
+  return splitCommandLine(bare).map((word) => word.replaceAll('\uFFFF', () => placeholders.shift()!))
 }
 
-async function headersOf({settings, entry}: CheckedEntry, variables: Variables): Promise<Record<string, string>> {
-  const headers = await expandAll(settings.headers ?? {}, variables, true)
-  for (const [name, variable] of Object.entries(settings.headerVariables ?? {}))
-    headers[name] = variables.valueOf(variable)
-  if (settings.bearerVariable) headers.Authorization = `Bearer ${variables.valueOf(settings.bearerVariable)}`
-  for (const [name, value] of Object.entries(headers)) {
-    // A token that was read from a file often ends in a newline.
-    headers[name] = value.trim()
-    if (!isHeaderName(name) || !isHeaderValue(value.trim()))
-      throw entryError(entry, `has a header "${name}" that HTTP does not allow`, 'Check its name and its value.')
+async function headersOf({settings}: CheckedEntry, variables: Variables): Promise<Record<string, string>> {
+  const headers = await expandAll(settings.headers ?? {}, variables, 'headers')
+  for (const [name, variable] of Object.entries(settings.headerVariables ?? {})) {
+    const value = variables.lookUp(variable)
+    if (value?.trim()) headers[name] = value
   }
-  return headers
+  if (settings.bearerVariable) headers.Authorization = `Bearer ${variables.required(settings.bearerVariable)}`
+  return trimmed(headers)
 }
 
-/** One after the other, since a person may be asked. */
-async function expandAll<T>(value: T, variables: Variables, isSent = false): Promise<T> {
-  if (typeof value === 'string') return (await variables.expand(value, isSent)) as T
+/** A token that was read from a file often ends in a newline. */
+function trimmed(headers: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, value.trim()]))
+}
+
+function checkAddress(entry: Entry, server: ServerEntry): ServerEntry {
+  const {headers = {}, url} = server
+  if (url !== undefined && (/^https?:/i.test(url) ? !URL.canParse(url) : !url.includes('://')))
+    throw entryError(entry, 'has a "url" that is not valid', 'Write it as in https://example.com/mcp.')
+  for (const [name, value] of Object.entries(headers))
+    if (!isHeaderName(name) || !isHeaderValue(value))
+      throw entryError(entry, `has a header "${name}" that HTTP does not allow`, 'Check its name and its value.')
+  return server
+}
+
+async function expandAll<T>(value: T, variables: Variables, field?: Field, name?: string): Promise<T> {
+  if (typeof value === 'string') return (await variables.expand(value, field, name)) as T
   if (!isContainer(value)) return value
   const copy = Array.isArray(value) ? [] : {}
-  for (const [key, member] of Object.entries(value)) setOwn(copy, key, await expandAll(member, variables, isSent))
+  for (const [key, member] of Object.entries(value)) setOwn(copy, key, await expandAll(member, variables, field, key))
   return copy as T
 }

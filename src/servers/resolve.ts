@@ -1,39 +1,97 @@
 // Resolves --server: a name in the own config, demo, a URL, a path, a name in an editor's file, or a command line.
+import {isAbsolute} from 'node:path'
+
 import {CliError} from '../errors.js'
-import type {User} from './user.js'
 import {oneLine} from '../text/escape.js'
 import {didYouMean} from '../text/suggest.js'
+import {type ConfigFile, configFileOf, type Entry} from './config-file.js'
+import {type Config, isLocked, readConfig} from './config.js'
 import {OWN} from './dialect.js'
+import {lockedError} from './locked.js'
 import type {Server} from './server.js'
-import {configFileOf, type Entry, entriesOf, namedConfig, readOwn, type ConfigFile} from './config-file.js'
+import {entriesOf} from './switches.js'
 import {commandLineEntry, DEMO, directEntry, mayBeName} from './target.js'
+import type {User} from './user.js'
 
 export interface Choice {
   config?: string
-  /** Nothing is asked or run, and a file is not trusted for being named. */
+  /** Nothing is asked or run, and a file is not trusted for being named: its servers are then not `isKnown`. */
   isForTab?: boolean
   'no-input'?: boolean
   server?: string
+  /** Runs no `${cmd:…}` and no `headersHelper`, for a server that is only to be looked up in a cache. */
+  skipsCommands?: boolean
+  timeout?: number
 }
 
 export async function resolveServer(user: User, choice: Choice): Promise<Server> {
-  const named = namedConfig(user, choice.config)
-  const own =
-    named === undefined ? [await readOwn(user.env)] : await (await import('./discover.js')).readNamed(user, named)
-  const search = async (wanted?: string): Promise<ConfigFile[]> =>
-    named === undefined ? [...own, ...(await (await import('./discover.js')).searchEditors(user, wanted))] : own
-  const use = async (entry: Entry, name = entry.name): Promise<Server> =>
-    (await import('./prepare.js')).prepare(user, entry, name, !choice['no-input'] && !choice.isForTab)
-
+  const {isForTab, skipsCommands = isForTab, timeout} = choice
+  const config = await readConfig(user, choice.config)
   const target = choice.server ?? (user.env.MCPCLI_SERVER || undefined)
-  if (target === undefined) return use(await onlyServer(own, search))
-  const mine = entriesOf(own).find(({name}) => name === target)
-  if (mine) return use(mine)
-  if (target === 'demo') return DEMO
+  const entry = target === undefined ? await onlyEntry(user, config) : await findEntry(user, config, target)
+  if (!entry) return unconfigured(user, config, target!)
 
+  const mayAsk = !choice['no-input'] && !isForTab
+  const {prepare} = await import('./prepare.js')
+  const server = await prepare(user, entry, {mayAsk, name: target, skipsCommands, timeout})
+  const isKnown = !isForTab || !config.isNamed || (await isTrustedUnnamed(user, config, entry, choice))
+  return {...server, isKnown, isLocked: config.isLocked}
+}
+
+/** A server from an entry that a program hands over, which is read like one in mcpcli's own config. */
+export async function serverFromEntry(user: User, raw: unknown, name = 'entry', config?: string): Promise<Server> {
+  if (await isLocked(user, config)) throw lockedError('A server that is not configured')
+  const file = configFileOf({dialect: OWN, path: 'the call of connect()', prefixes: []}, {})
+  return (await import('./prepare.js')).prepare(user, {file, name, raw}, {mayAsk: true})
+}
+
+/** The entry that a --server names. Undefined for demo, a URL, a script or a command line. */
+export async function findEntry(user: User, config: Config, target: string): Promise<Entry | undefined> {
+  const [mine] = await entriesOf(user, config.files, target)
+  if (mine) return mine
+  if (config.isLocked) return findLocked(user, config, target)
+  if (target === 'demo' || !mayBeName(target, directEntry(target, user))) return undefined
+
+  const {name, prefix} = (await import('./discover.js')).splitPrefix(target)
+  const all = await config.search(name)
+  const isAsked = (file: ConfigFile): boolean => !prefix || file.prefixes.includes(prefix)
+  const files = all.filter(isAsked)
+  const found = (await entriesOf(user, all, name)).find(({file}) => isAsked(file))
+
+  const passedOver = found ? files.slice(0, files.indexOf(found.file)) : files
+  const suspect = passedOver.find((file) => file.fault && ((prefix && !found) || mentions(file, name)))?.fault
+  // Without this, a typo in a file would run whichever program has the server's name.
+  if (suspect && !found) throw suspect
+  if (suspect) user.warn(`${oneLine(suspect.message)} Using "${oneLine(name)}" from ${found!.file.path}.`)
+  if (prefix && !found) throw unknownServer(`No file of ${prefix} has a server "${name}".`, name, await config.search())
+  return found
+}
+
+export function unknownServer(message: string, name: string, files: ConfigFile[]): CliError {
+  const next = 'Give a name that mcpcli servers lists, a URL, a script or a command line.'
+  const details = files.flatMap(({fault}) => (fault ? `Not searched: ${oneLine(fault.message)}` : [])).join('\n')
+  const hint = didYouMean(name, [...new Set([...namesIn(files), 'demo'])], next)
+  return new CliError('UNKNOWN_SERVER', message, hint, {details})
+}
+
+async function findLocked(user: User, {files}: Config, target: string): Promise<Entry> {
+  const fault = files.find((file) => file.fault)?.fault
+  if (fault) throw new CliError('CONFIG', fault.message, 'Correct the file.')
+  const {name, prefix} = (await import('./discover.js')).splitPrefix(target)
+  const found = (await entriesOf(user, files, name)).find(({file}) => file.prefixes.includes(prefix ?? ''))
+  if (found) return found
+  // The target is not quoted: a URL or a command line may hold a credential.
+  const hint = didYouMean(
+    target,
+    namesIn(files),
+    `The servers that can be used: ${oneLine(namesIn(files).join(', ') || 'none')}.`,
+  )
+  throw lockedError('That server', hint)
+}
+
+async function unconfigured(user: User, config: Config, target: string): Promise<Server> {
+  if (target === 'demo') return DEMO
   const direct = directEntry(target, user)
-  const found = mayBeName(target, direct) ? await findByName(user, target, search) : undefined
-  if (found) return use(found, target)
   const entry = direct ?? commandLineEntry(target, user)
   if (!direct && /^[\w.-]+(?::\d+(?:\/\S*)?|\.[a-z]{2,}\/(?:\S*\/)?(?:mcp|sse))$/i.test(target))
     throw new CliError(
@@ -43,32 +101,22 @@ export async function resolveServer(user: User, choice: Choice): Promise<Server>
     )
   const isOneWord = !direct && entry.command === target && !/[/\\]/.test(target)
   if (isOneWord && !(await import('../files/programs.js')).findProgram(target, user.env))
-    throw unknownServer(`No server is named "${target}", and it is no file or program either.`, target, await search())
+    throw unknownServer(
+      `No server is named "${target}", and it is no file or program either.`,
+      target,
+      await config.search(),
+    )
   return {entry, isKnown: false, name: target}
 }
 
-/** A server from an entry that a program hands over, which is read like one in mcpcli's own config. */
-export async function serverFromEntry(user: User, raw: unknown, name = 'entry'): Promise<Server> {
-  const file = configFileOf({dialect: OWN, path: 'the call of connect()', prefixes: []}, {}, '')
-  return (await import('./prepare.js')).prepare(user, {file, name, raw}, name, true)
-}
-
-type Search = (wanted?: string) => Promise<ConfigFile[]>
-
-async function findByName(user: User, target: string, search: Search): Promise<Entry | undefined> {
-  const {name, prefix} = (await import('./discover.js')).splitPrefix(target)
-  const all = await search(name)
-  const isAsked = (file: ConfigFile): boolean => !prefix || file.prefixes.includes(prefix)
-  const files = all.filter(isAsked)
-  const found = entriesOf(all).find((entry) => entry.name === name && isAsked(entry.file))
-
-  const passedOver = found ? files.slice(0, files.indexOf(found.file)) : files
-  const suspect = passedOver.find((file) => file.fault && ((prefix && !found) || mentions(file, name)))?.fault
-  // Without this, a typo in a file would run whichever program has the server's name.
-  if (suspect && !found) throw suspect
-  if (suspect) user.warn(`${oneLine(suspect.message)} Using "${oneLine(name)}" from ${found!.file.path}.`)
-  if (prefix && !found) throw unknownServer(`No file of ${prefix} has a server "${name}".`, name, await search())
-  return found
+/** Whether an entry of a named file could run even if that file had not been named. */
+async function isTrustedUnnamed(user: User, {files}: Config, entry: Entry, choice: Choice): Promise<boolean> {
+  const {scope} = files.at(-1)!
+  // A relative MCPCLI_CONFIG names whatever each folder brings.
+  const isStanding = choice.config === undefined && isAbsolute(user.env.MCPCLI_CONFIG ?? '')
+  if (scope === 'user' || (isStanding && scope !== 'project')) return true
+  const [{checkEntry}, {trustTest}] = await Promise.all([import('./check.js'), import('./trust.js')])
+  return trustTest(user.env)(await checkEntry(user, entry)) === 'trusted'
 }
 
 /** Whether a file that does not parse has the name where a key would be. An unread own config may have any. */
@@ -79,17 +127,17 @@ function mentions({dialect, text}: ConfigFile, name: string): boolean {
 }
 
 /** The one server of the own config or, if that has none, of the project. */
-async function onlyServer(own: ConfigFile[], search: Search): Promise<Entry> {
-  const hasOwn = own.some(({fault, servers}) => fault ?? servers.size > 0)
-  const all = hasOwn ? own : await search()
-  const isNear = (file: ConfigFile): boolean => hasOwn || file.root !== undefined
-  const fault = all.find((file) => isNear(file) && file.fault)?.fault
-  const entries = entriesOf(all)
-  const near = entries.filter(({file}) => isNear(file))
-  if (namesOf(near).length === 1) return near[0]!
-  if (fault && near.length === 0) throw fault
+async function onlyEntry(user: User, config: Config): Promise<Entry> {
+  const hasOwn = config.files.some(({fault, servers}) => fault ?? servers.size > 0)
+  const all = hasOwn ? config.files : await config.search()
+  const near = all.filter(({root}) => hasOwn || root !== undefined)
+  const [only, ...more] = namesIn(near)
+  if (only !== undefined && more.length === 0)
+    return (await entriesOf(user, all, only)).find(({file}) => near.includes(file))!
+  const fault = near.find((file) => file.fault)?.fault
+  if (fault && only === undefined) throw fault
 
-  const names = namesOf(near.length > 0 ? near : entries).map(oneLine)
+  const names = namesIn(only === undefined ? all : near).map(oneLine)
   const message =
     names.length > 0
       ? `No server was named. ${names.length > 1 ? 'Several are configured' : 'An editor has'}: ${names.join(', ')}.`
@@ -97,13 +145,6 @@ async function onlyServer(own: ConfigFile[], search: Search): Promise<Entry> {
   throw new CliError('UNKNOWN_SERVER', message, `Choose one with --server, as in --server ${names[0] ?? 'demo'}.`)
 }
 
-function unknownServer(message: string, name: string, files: ConfigFile[]): CliError {
-  const next = 'Give a name that mcpcli servers lists, a URL, a script or a command line.'
-  const details = files.flatMap(({fault}) => (fault ? `Not searched: ${oneLine(fault.message)}` : [])).join('\n')
-  const hint = didYouMean(name, [...new Set([...namesOf(entriesOf(files)), 'demo'])], next)
-  return new CliError('UNKNOWN_SERVER', message, hint, {details})
-}
-
-function namesOf(entries: Entry[]): string[] {
-  return [...new Set(entries.map(({name}) => name))]
+function namesIn(files: ConfigFile[]): string[] {
+  return [...new Set(files.flatMap(({servers}) => [...servers.keys()]))]
 }

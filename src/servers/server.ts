@@ -1,32 +1,41 @@
 // A server as a command needs it, wherever it was described.
 import {resolve} from 'node:path'
 
+import type {Environment} from '../environment.js'
 import {usageError} from '../errors.js'
 import type {ToolFilter} from '../mcp/tool-filter.js'
 import type {ServerEntry} from '../plugin-api.js'
-import type {Environment} from '../environment.js'
+import {lockedError} from './locked.js'
+import type {User} from './user.js'
 
 /** What `--server` stands for. `applyOverrides` completes it for one caller. */
 export interface Server {
+  /** The file that it is written in. */
+  configPath?: string
   /** Once complete, a local server has its whole `env` and an absolute `cwd`. */
   entry: ServerEntry
   filter?: ToolFilter
   /** Set when its commands were skipped. Such a server can be looked up in a cache, but not started. */
   hasPendingCommands?: boolean
-  /** The entry with each command in place of its output. Where it is set, it tells kept and cached servers apart. */
+  /**
+   * What tells kept and cached servers apart: the entry and the flags that change it, with each command in place of
+   * its output, and with neither the caller's variables nor the caller's folder. A complete server always has it.
+   */
   identity?: ServerEntry
-  /** Which of the caller's variables a local server gets. All, if this is undefined. */
-  inherits?(name: string): boolean
+  /** The variables that a local server starts with, before its entry's. All of the caller's, if this is undefined. */
+  inherited?: Environment
   /** True for `demo` and for a trusted entry of a config; false for what was only typed. */
   isKnown: boolean
+  /** It comes from a locked config, so no flag may change it. */
+  isLocked?: boolean
   keepAliveSeconds?: number
   name: string
   protocol?: string
-  /** Runs the entry's `headersHelper` again, after a 401. */
-  refreshHeaders?(): Promise<Record<string, string>>
+  /** Runs the entry's `headersHelper` again, and gives all of the server's headers. */
+  refreshHeaders?: () => Promise<Record<string, string>>
   /** Absolute folders. */
   roots?: string[]
-  /** How long the handshake may take, where the entry says so. */
+  /** How long the handshake may take. It outranks `timeoutSeconds`, but not `--timeout`. */
   startSeconds?: number
   timeoutSeconds?: number
 }
@@ -35,26 +44,53 @@ export interface Overrides {
   env?: string[]
   header?: string[]
   protocol?: string
+  'read-only'?: boolean
   root?: string[]
   transport?: string
 }
 
+const CHANGING_FLAGS = ['env', 'header', 'protocol', 'root', 'transport'] as const
+// The guards of an mcpcli that a server runs in turn. No editor's filter, entry or flag takes them away.
+const ALWAYS_PASSED = ['MCPCLI_READ_ONLY', 'MCPCLI_SERVE_CHAIN']
+
 export function applyOverrides(
   described: Server,
   flags: Overrides,
-  {cwd, env}: {cwd: string; env: Environment},
+  user: Partial<Pick<User, 'warn'>> & Pick<User, 'cwd' | 'env'>,
 ): Server {
-  const entry = {...described.entry, ...(flags.transport !== undefined && {transport: flags.transport})}
+  const {cwd, env} = user
+  const changing = CHANGING_FLAGS.find((name) => [flags[name] ?? []].flat().length > 0)
+  if (described.isLocked && changing) throw lockedError(`--${changing}`, 'Run the command without it.')
+
   const [headers, variables] = [parseHeaders(flags.header), parseVariables(flags.env)]
-  if (entry.url !== undefined) entry.headers = mergeHeaders(entry.headers ?? {}, headers)
+  const override = (given: ServerEntry): ServerEntry => {
+    const entry = {...given, ...(flags.transport !== undefined && {transport: flags.transport})}
+    if (entry.command === undefined) entry.headers = mergeIgnoringCase(entry.headers ?? {}, headers)
+    if (runsLocally(entry)) entry.env = mergeVariables(entry.env ?? {}, variables)
+    return entry
+  }
+  const entry = override(described.entry)
+  if (flags.header?.length && entry.command !== undefined)
+    user.warn?.('-H is ignored: a local server gets no headers. To set a variable for it, use -e NAME=value.')
+  if (flags.env?.length && !runsLocally(entry))
+    user.warn?.('-e is ignored: a remote server gets no variables. To send it a header, use -H "Name: value".')
   if (runsLocally(entry)) {
-    const isPassedOn = (name: string): boolean => !name.startsWith('MCPCLI_') && (described.inherits?.(name) ?? true)
-    const inherited = Object.entries(env).filter(([name]) => isPassedOn(name))
-    entry.env = {...(Object.fromEntries(inherited) as Record<string, string>), ...entry.env, ...variables}
+    const inherited = variablesOf(described.inherited ?? env, (name) => !name.startsWith('MCPCLI_'))
+    const guards = variablesOf(env, (name) => ALWAYS_PASSED.includes(name) && isOn(env[name]))
+    entry.env = {...mergeVariables(inherited, entry.env!), ...guards}
     entry.cwd = resolve(cwd, entry.cwd ?? '')
   }
-  const roots = (flags.root ?? []).map((folder) => resolve(cwd, folder))
-  return {...described, entry, protocol: flags.protocol, roots}
+
+  const {filter, identity = described.entry, refreshHeaders} = described
+  return {
+    ...described,
+    entry,
+    filter: flags['read-only'] || isOn(env.MCPCLI_READ_ONLY) ? {...filter, isReadOnly: true} : filter,
+    identity: override(identity),
+    protocol: flags.protocol,
+    refreshHeaders: refreshHeaders && (() => refreshHeaders().then((fresh) => mergeIgnoringCase(fresh, headers))),
+    roots: (flags.root ?? []).map((folder) => resolve(cwd, folder)),
+  }
 }
 
 /** Whether it takes `env` and `cwd`. A plugin's transport may start a program, whatever its URL. */
@@ -95,10 +131,23 @@ export function parseVariables(words: string[] = []): Record<string, string> {
   return Object.fromEntries(pairs) as Record<string, string>
 }
 
-function mergeHeaders(base: Record<string, string>, top: Record<string, string>): Record<string, string> {
+export function mergeIgnoringCase(base: Record<string, string>, top: Record<string, string>): Record<string, string> {
   const replaced = Object.keys(top).map((name) => name.toLowerCase())
   return {
     ...Object.fromEntries(Object.entries(base).filter(([name]) => !replaced.includes(name.toLowerCase()))),
     ...top,
   }
+}
+
+function mergeVariables(base: Record<string, string>, top: Record<string, string>): Record<string, string> {
+  return process.platform === 'win32' ? mergeIgnoringCase(base, top) : {...base, ...top}
+}
+
+function variablesOf(env: Environment, isWanted: (name: string) => boolean): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => isWanted(name))) as Record<string, string>
+}
+
+/** A guard's variable is on unless it clearly says otherwise. */
+function isOn(value = ''): boolean {
+  return !/^(?:|0|false|no|off)$/i.test(value.trim())
 }

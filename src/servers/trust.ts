@@ -6,12 +6,12 @@ import {CliError} from '../errors.js'
 import {stateFolder} from '../files/folders.js'
 import {readStore, updateStore} from '../files/store.js'
 import {stringifyJson} from '../json/exact.js'
-import {asObject, getOwn, isObject, type JsonObject} from '../json/values.js'
+import {asObject, getOwn, isObject, type JsonObject, setOwn} from '../json/values.js'
 import type {Environment} from '../environment.js'
 import type {User} from './user.js'
 import {approvalLines, quoted} from './approval.js'
 import {inputsOf} from './inputs.js'
-import type {CheckedEntry} from './prepare.js'
+import {type CheckedEntry, envFilesUnderTrust} from './check.js'
 
 export type Trust = 'changed' | 'trusted' | 'untrusted'
 
@@ -19,16 +19,20 @@ const VERSION = 1
 
 const storePath = (env: Environment): string => join(stateFolder(env), 'trust.json')
 
-export function trustIn(env: Environment, checked: CheckedEntry): Trust {
-  const files = asObject(readStore(storePath(env), VERSION).files)
-  const known = getOwn(asObject(files[checked.entry.file.path]), checked.entry.name)
-  if (known === undefined) return 'untrusted'
-  return known === fingerprint(checked) ? 'trusted' : 'changed'
+/** The store is read once, when the first entry is tested. */
+export function trustTest(env: Environment): (checked: CheckedEntry) => Trust {
+  let files: JsonObject | undefined
+  return (checked) => {
+    files ??= asObject(readStore(storePath(env), VERSION).files)
+    const known = getOwn(asObject(files[checked.entry.file.path]), checked.entry.name)
+    if (known === undefined) return 'untrusted'
+    return known === fingerprint(checked) ? 'trusted' : 'changed'
+  }
 }
 
 export async function requireTrust(user: User, checked: CheckedEntry, mayAsk: boolean): Promise<void> {
   const {env, person} = user
-  const trust = trustIn(env, checked)
+  const trust = trustTest(env)(checked)
   if (trust === 'trusted') return
   const {name, file} = checked.entry
   const state = trust === 'changed' ? 'has changed since you trusted it' : 'is not trusted yet'
@@ -46,7 +50,7 @@ export function grantTrust(env: Environment, checkedEntries: CheckedEntry[], rep
     const files = without(content.files, replaced)
     for (const checked of checkedEntries) {
       const {name, file} = checked.entry
-      files[file.path] = {...asObject(files[file.path]), [name]: fingerprint(checked)}
+      setOwn((files[file.path] = asObject(files[file.path])), name, fingerprint(checked))
     }
     return {...content, files}
   })
@@ -67,8 +71,9 @@ function without(files: unknown, paths: string[]): JsonObject {
 }
 
 /** Of what the files say, not of what mcpcli makes of it, so that it holds from one release to the next. */
-function fingerprint({envFile, entry}: CheckedEntry): string {
-  const said = [entry.raw, inputsOf(entry), envFile?.variables ?? {}]
+function fingerprint(checked: CheckedEntry): string {
+  const [variables = {}, ...more] = envFilesUnderTrust(checked).map((file) => file.variables)
+  const said = [checked.entry.raw, inputsOf(checked.entry), variables, ...more]
   return createHash('sha256')
     .update(stringifyJson(canonical(said)))
     .digest('hex')

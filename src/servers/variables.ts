@@ -1,44 +1,44 @@
-// Expands the variables in an entry's text, by the syntax of its file.
-import {basename, resolve, sep} from 'node:path'
+// Fills in the placeholders of one entry.
+import {basename, dirname, resolve, sep} from 'node:path'
 
+import type {Environment} from '../environment.js'
 import {messageOf} from '../errors.js'
 import {expandHome, homeFolder} from '../files/folders.js'
 import {readTextSync} from '../files/read.js'
 import {getOwn} from '../json/values.js'
-import type {User} from './user.js'
-import type {Syntax} from './dialect.js'
-import {entryError} from './entry.js'
 import type {Entry} from './config-file.js'
-
-// A default may hold one more pair of braces, as in ${A:-${B}}.
-const PLACEHOLDER = /\$\{((?:[^{}]|\{[^{}]*\})*)\}|\$([A-Za-z_]\w*)/g
-const VARIABLE = /^(env:)?([A-Za-z_]\w*(?:\(x86\))?)(?::-(.*))?$/s
-// Not a shell's ${name:-x} or ${name:2}.
-const OF_A_KIND = /^([a-z][A-Za-z]*):([^-=+?\d\s].*)$/s
-// What VS Code fills in from its window.
-const OF_A_WINDOW = /^(?:cwd|execPath|(?:file|relativeFile)(?:[A-Z]\w*)?|lineNumber|selectedText)$/
+import type {Field} from './dialect.js'
+import {entryError} from './entry.js'
+import {projectRoot} from './project.js'
+import {parseTemplate, parseValue, type Part, type Placeholder} from './template.js'
+import type {User} from './user.js'
 
 export class Variables {
-  readonly #inputs = new Map<string, string>()
+  /** Whether a `${cmd:…}` was met, and left as it is written. */
+  hasSkippedCommands = false
+  /** Gives a command's output. Until it is set, commands are skipped. */
+  runCommand?: (command: string) => Promise<string>
+  /** What was asked for, run or warned of, so that it happens once. */
+  readonly #done = new Map<string, string>()
 
   constructor(
     private readonly user: User,
     private readonly entry: Entry,
+    private readonly env: Environment,
     private readonly mayAsk: boolean,
   ) {}
 
-  /**
-   * A value is never expanded again. What is no variable in this dialect stays, for a shell or the server to read,
-   * unless the text `isSent` over the network.
-   */
-  async expand(text: string, isSent = false): Promise<string> {
-    let [expanded, end] = ['', 0]
-    for (const {0: written, 1: braced, 2: bare, index} of text.matchAll(PLACEHOLDER)) {
-      const value = braced === undefined ? this.#bare(bare!) : await this.#braced(braced, isSent)
-      expanded += text.slice(end, index) + (value ?? written)
-      end = index + written.length
-    }
-    return expanded + text.slice(end)
+  /** A value is never expanded again. `name` is that of the variable or the header whose value `text` is. */
+  expand(text: string, field: Field = 'other', name?: string): Promise<string> {
+    return this.#join(parseValue(text, this.entry.file.dialect, field, name), field)
+  }
+
+  lookUp(name: string): string | undefined {
+    const isSame = (other: string): boolean => other.toUpperCase() === name.toUpperCase()
+    const key = process.platform === 'win32' ? (Object.keys(this.env).find(isSame) ?? name) : name
+    const value = getOwn(this.env, key) as string | undefined
+    if (value !== undefined) this.user.secrets.addServer({env: {[name]: value}}, this.user.env)
+    return value
   }
 
   /** A file that the entry names. A relative one is in its project, or else in the caller's folder. */
@@ -46,39 +46,18 @@ export class Variables {
     return resolve(this.entry.file.root ?? this.user.cwd, expandHome(expanded, this.user))
   }
 
-  valueOf(name: string): string {
-    const {env, secrets} = this.user
-    const value = this.#lookUp(name)
-    if (value === undefined)
-      throw entryError(this.entry, `needs the variable ${name}, which is not set`, `Set it: export ${name}=…`)
-    secrets.addServer({env: {[name]: value}}, env)
-    return value
-  }
-
-  #bare(name: string): string | undefined {
-    return this.#has('bare') ? this.valueOf(name) : undefined
-  }
-
-  async #braced(inner: string, isSent: boolean): Promise<string | undefined> {
-    const place = this.#has('workspace') ? await this.#workspace(inner) : undefined
-    if (place !== undefined) return place
-
-    const [, prefix, name, fallback] = VARIABLE.exec(inner) ?? []
-    if (name && this.#has(prefix ? 'env' : 'braced'))
-      return fallback === undefined || this.#lookUp(name) ? this.valueOf(name) : this.expand(fallback, isSent)
-
-    const [, kind, argument = ''] = OF_A_KIND.exec(inner) ?? []
-    if (kind === 'input' && this.#has('input')) return this.#input(argument)
-    if (kind === 'file' && this.#has('file')) return this.#file(argument)
-    const isEditors = kind !== undefined || (this.#has('workspace') && OF_A_WINDOW.test(inner))
-    if (!isSent && (!isEditors || this.entry.file.dialect.variables.length === 0)) return undefined
-    const fault = `has the placeholder \${${inner}}, which cannot be filled in a file of ${this.entry.file.dialect.name}`
-    throw entryError(this.entry, fault, 'Write the value there, or a variable in that file’s own syntax.')
+  required(name: string): string {
+    const value = this.lookUp(name)
+    if (value !== undefined) return value
+    throw entryError(this.entry, `needs the variable ${name}, which is not set`, `Set it: export ${name}=…`)
   }
 
   #file(path: string): string {
+    const {dialect, path: configPath} = this.entry.file
+    // OpenCode's paths start at the file that holds them.
+    const folder = dialect.variables.includes('dollarless') ? dirname(configPath) : this.path('')
     try {
-      const value = readTextSync(this.path(path)).trim()
+      const value = readTextSync(resolve(folder, expandHome(path, this.user))).trim()
       this.user.secrets.add(value)
       return value
     } catch (error) {
@@ -86,25 +65,65 @@ export class Variables {
     }
   }
 
-  #has(syntax: Syntax): boolean {
-    return this.entry.file.dialect.variables.includes(syntax)
+  async #fill(placeholder: Placeholder, field: Field): Promise<string> {
+    const {entry, mayAsk, runCommand, user} = this
+    const {argument, kind, written} = placeholder
+    switch (kind) {
+      case 'cmd':
+        if (runCommand) return this.#once(written, () => runCommand(argument))
+        this.hasSkippedCommands = true
+        return written
+      case 'file':
+        return this.#file(argument)
+      case 'foreign':
+      case 'unknown': {
+        // On a command line, a shell or the server may know it. Over the network, nobody will.
+        if (kind === 'unknown' && field !== 'url' && field !== 'headers') return written
+        const fault = `has the placeholder ${written}, which cannot be filled in a file of ${entry.file.dialect.name}`
+        throw entryError(entry, fault, 'Write the value there, or a variable in that file’s own syntax.')
+      }
+      case 'input':
+      case 'option': {
+        const {askForInput, askForOption} = await import('./inputs.js')
+        return this.#once(written, () => (kind === 'input' ? askForInput : askForOption)(user, entry, argument, mayAsk))
+      }
+      case 'variable':
+        return this.#variable(placeholder, field)
+      case 'workspace':
+        return workspaceValue(argument, user, entry)
+    }
   }
 
-  async #input(id: string): Promise<string> {
-    const {askForInput} = await import('./inputs.js')
-    if (!this.#inputs.has(id)) this.#inputs.set(id, await askForInput(this.user, this.entry, id, this.mayAsk))
-    return this.#inputs.get(id)!
+  /** One after the other, since a person may be asked. */
+  async #join(parts: Part[], field: Field): Promise<string> {
+    let text = ''
+    for (const part of parts) text += typeof part === 'string' ? part : await this.#fill(part, field)
+    return text
   }
 
-  #lookUp(name: string): string | undefined {
-    return getOwn(this.user.env, name) as string | undefined
+  async #once(key: string, work: () => Promise<string> | string): Promise<string> {
+    if (!this.#done.has(key)) this.#done.set(key, await work())
+    return this.#done.get(key)!
   }
 
-  async #workspace(name: string): Promise<string | undefined> {
-    if (name === 'userHome') return homeFolder(this.user.env)
-    if (name === 'pathSeparator' || name === '/') return sep
-    if (!/^workspace(?:Folder|FolderBasename|Root)$/.test(name)) return undefined
-    const folder = this.entry.file.root ?? (await import('./discover.js')).projectFolders(this.user.cwd).at(-1)!
-    return name === 'workspaceFolderBasename' ? basename(folder) : folder
+  #variable({argument: name, fallback, written}: Placeholder, field: Field): Promise<string> | string {
+    const {dialect} = this.entry.file
+    const value = this.lookUp(name)
+    if (fallback !== undefined) return value || this.#join(parseTemplate(fallback, dialect), field)
+    const rule = dialect.unset?.[field] ?? dialect.unset?.anywhere
+    if (value !== undefined || rule === undefined) return value ?? this.required(name)
+    if (rule !== 'warned') return rule === 'empty' ? '' : written
+    return this.#once(written, () => {
+      this.user.warn(`The variable ${name} is not set, so the server gets ${written} as it is written.`)
+      return written
+    })
   }
+}
+
+/** The value of `${workspaceFolder}` or one of its kin. */
+export function workspaceValue(name: string, {cwd, env}: User, {file}: Entry): string {
+  if (name === 'userHome') return homeFolder(env)
+  if (name === 'pathSeparator' || name === '/') return sep
+  const folder = file.root ?? projectRoot(cwd)
+  return name === 'workspaceFolderBasename' ? basename(folder) : folder
 }

@@ -32,7 +32,7 @@ const PLACES = [
   /:\/\/[^/\s:@]*:([^/\s]+)@/dg,
   /\bhttps?:\/\/([^/\s:@]+)@/dgi,
   // user:password@tcp(host), but not npm:package@version or image:tag@sha256:digest.
-  /(?<=^|[\s='"])(?!(?:npm|jsr|github|gitlab|mailto):)[\w.-]+:(?!\/\/)(\S{1,256})@(?!sha\d+:|latest\b)(?=[a-z/[]|\d+(?:\.\d+){3})/dgi,
+  /(?<=^|[\s='"])(?!(?:npm|jsr|jdbc|github|gitlab|mailto):)[\w.-]+:(?!\/\/)(\S{1,256})@(?!sha\d+:|latest\b)(?=[a-z/[]|\d+(?:\.\d+){3})/dgi,
   /\bjdbc:oracle:\w+:\w+\/(\S{1,256})@/dgi,
   // No package or file is named like these: a word, or a segment of a URL's path, with a long random stretch.
   /(?<=^|\s)((?=[\w-]{0,256}?(?=[a-z]{0,64}\d)(?=\d{0,64}[a-z])[a-z\d]{20})\w[\w=-]*)(?=$|\s)/dgi,
@@ -59,7 +59,9 @@ export function namesSecret(name: string): boolean {
 /** Whether the whole value of a variable or a header is a secret, going by its name. */
 export function isNamedSecret(name: string, value: string): boolean {
   // Base64 may start with a slash too, but has no dot, and is no row of words.
-  const isPath = PATH.test(value) && (/[^\w+/=-]/.test(value) || isOrdinary(value) || /^(?:OLD)?PWD$/.test(name))
+  const isPath =
+    PATH.test(value) &&
+    (/[^\w+/=-]/.test(value) || (isOrdinary(value) && !/[+=]/.test(value)) || /^(?:OLD)?PWD$/.test(name))
   return value !== '' && namesSecret(name) && !SETTING.test(value) && !isPath
 }
 

@@ -2,29 +2,30 @@ import assert from 'node:assert/strict'
 import {mkdirSync, readFileSync, statSync, symlinkSync} from 'node:fs'
 import {join} from 'node:path'
 
+import {revokeTrust} from '../../src/servers/trust.ts'
 import {bothWays} from '../support/both-ways.js'
-import {mirror, reflect} from '../support/mirror.js'
+import {mirror} from '../support/mirror.js'
 import {needs} from '../support/processes.js'
 import {failed, json, ok, scenario} from '../support/sandbox.js'
+import {entryOf, OWN, personWho, refused, resolved, states, trustAll} from './resolving.js'
 
 const STORE = '~/.local/state/mcpcli/trust.json'
-const stateOf = async (box) => json(await box.run(['servers', '--json']))[0].state
+const stateOf = async (box) => (await states(box)).a
 
 bothWays('trust', (scenario) => {
   scenario('nothing is started or contacted without it, and the name does not fall through', async (box) => {
     const [local, mine, remote] = [await mirror(box), await mirror(box), await box.puppet({}, 'http')]
     box.write('.mcp.json', {mcpServers: {a: local.entry(), remote: remote.entry}})
     box.write('~/.cursor/mcp.json', {mcpServers: {a: mine.entry()}})
-    for (const words of [['call', 't'], ['info'], ['resources', 'list']])
-      failed(await box.run([...words, '-s', 'a'], {stdin: 'y\n'}), /not trusted yet[^]*mcpcli servers trust/)
+    failed(await box.run(['call', 't', '-s', 'a'], {stdin: 'y\n'}), /not trusted yet[^]*mcpcli servers trust/)
     assert.equal(JSON.parse((await box.run(['list', '-s', 'remote', '--json'])).stdout).error.code, 'UNTRUSTED')
     assert.deepEqual([local.puppet.pids, mine.puppet.pids, remote.httpRequests], [[], [], []])
 
     ok(await box.run(['servers', 'trust']), /runs +".*node" .*puppet[^]*connects "http:/)
     ok(await box.run(['list', '-s', 'a']))
     ok(await box.run(['servers', 'untrust']))
-    failed(await box.run(['list', '-s', 'a']), /servers trust/)
-    ok(await box.run(['list', '-s', 'a', '-c', '.mcp.json']))
+    await refused(resolved(box, 'a'), /servers trust/, 'UNTRUSTED')
+    await resolved(box, {config: '.mcp.json', server: 'a'})
   })
 
   scenario('on a terminal it shows what would run, and a yes trusts that entry alone', async function (box) {
@@ -36,15 +37,12 @@ bothWays('trust', (scenario) => {
       ['y', 0],
     ]) {
       assert.deepEqual(puppet.pids, [])
-      assert.equal(await box.terminal(['list', '-s', 'a', '--no-input']).exited(), 1)
       const terminal = box.terminal(['list', '-s', 'a'])
       await terminal.answers(/"--wipe"[^]*\[y\/N\] /, answer)
       assert.equal(await terminal.exited(), status)
     }
-    assert.deepEqual(
-      json(await box.run(['servers', '--json'])).map(({state}) => state),
-      ['ready', 'untrusted'],
-    )
+    assert.deepEqual(await states(box), {a: 'ready', b: 'untrusted'})
+    await refused(resolved(box, {'no-input': true, server: 'b'}, {person: personWho('y')}), /not trusted/, 'UNTRUSTED')
   })
 })
 
@@ -62,9 +60,9 @@ describe('trust', () => {
     ]
     save(entry)
     for (const change of changes) {
-      ok(await box.run(['servers', 'trust']))
+      await trustAll(box)
       change()
-      failed(await box.run(['list', '-s', 'a']), /has changed since you trusted it/)
+      await refused(resolved(box, 'a'), /has changed since you trusted it/, 'UNTRUSTED')
     }
     ok(await box.run(['servers', 'trust']), /sets +"NODE_OPTIONS" = "-r \.\/x\.js"/)
     save({env: {PATH: '.'}, ...entry}, '1', {b: entry})
@@ -72,14 +70,36 @@ describe('trust', () => {
     assert.equal(await stateOf(box), 'ready')
   })
 
+  scenario('for Tab, naming a file is not enough', async (box) => {
+    const content = {mcpServers: {a: {command: 'x'}}}
+    const [project, named, own, editors] = ['.mcp.json', 'my.json', OWN, '~/.cursor/mcp.json'].map((path) =>
+      box.write(path, content),
+    )
+    const isKnown = async (config, MCPCLI_CONFIG) =>
+      (await resolved(box, {config, isForTab: true}, {env: {MCPCLI_CONFIG}})).isKnown
+    const all = (cases) => Promise.all(cases.map((words) => isKnown(...words)))
+    assert.deepEqual(await all([[project], [named], [undefined, 'my.json'], [undefined, project]]), [
+      false,
+      false,
+      false,
+      false,
+    ])
+    assert.deepEqual(await all([[own], [editors], [undefined, named]]), [true, true, true])
+    await trustAll(box)
+    ok(await box.run(['servers', 'trust', '-c', 'my.json']))
+    assert.deepEqual(await all([[project], [named]]), [true, true])
+    ok(await box.run(['servers', 'untrust', '-c', 'my.json']))
+    assert.equal(await isKnown(named), false)
+  })
+
   scenario('does not follow a link into another folder', async (box) => {
     box.write('.mcp.json', {mcpServers: {a: (await mirror(box)).entry()}})
-    ok(await box.run(['servers', 'trust']))
-    assert.equal((await reflect(box, [])).cwd, box.cwd)
+    await trustAll(box)
+    assert.equal((await entryOf(box)).cwd, box.cwd)
     const cwd = join(box.root, 'other')
     mkdirSync(cwd)
     symlinkSync(join(box.cwd, '.mcp.json'), join(cwd, '.mcp.json'))
-    failed(await box.run(['list'], {cwd}), /not trusted yet/)
+    await refused(resolved(box, {}, {cwd}), /not trusted yet/, 'UNTRUSTED')
   })
 
   scenario('what is shown is exact: no text of the file can hide or imitate any of it', async (box) => {
@@ -120,8 +140,9 @@ describe('trust', () => {
       ['{"vers', /is damaged/],
     ]) {
       box.write(STORE, text)
-      for (const words of [['servers', 'trust'], ['servers', 'untrust'], ['list']])
-        failed(await box.run(words), message)
+      await refused(trustAll(box), message)
+      await refused(revokeTrust(box.env, [join(box.cwd, '.mcp.json')]), message)
+      await refused(resolved(box), message)
       assert.equal(readFileSync(path, 'utf8'), text)
     }
   })

@@ -2,9 +2,10 @@ import * as Args from '@oclif/core/args'
 import * as Flags from '@oclif/core/flags'
 
 import {BaseCommand} from '../../cli/base-command.js'
-import {configFlag, entryFlags} from '../../cli/entry-flags.js'
-import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
+import {configFlag, entryFlags, guardFlags} from '../../cli/entry-flags.js'
+import {NOT_FROM_STDIN, REPEATABLE} from '../../cli/flag-kinds.js'
 import {jsonFlag, serverFlags} from '../../cli/flags.js'
+import {takes} from '../../completion/value-kinds.js'
 import {addServer, editedPath, newEntry} from '../../servers/edit.js'
 
 export default class ServersAdd extends BaseCommand {
@@ -15,8 +16,9 @@ export default class ServersAdd extends BaseCommand {
   static override args = {
     name: Args.string({...NOT_FROM_STDIN, description: 'What --server will call it.', required: true}),
     target: Args.string({
+      ...takes('server'),
       ...NOT_FROM_STDIN,
-      description: 'A URL, a script, or a command line: quoted, or after --.',
+      description: 'A URL, a script, an entry to copy (SOURCE:NAME), or a command line: quoted, or after --.',
       required: true,
     }),
   }
@@ -25,12 +27,24 @@ export default class ServersAdd extends BaseCommand {
     'mcpcli servers add math ./math_server.py',
     'mcpcli servers add files -- npx -y @modelcontextprotocol/server-filesystem /srv/docs',
     "mcpcli servers add api https://example.com/mcp -H 'Authorization: Bearer ${API_TOKEN}'",
+    "mcpcli servers add safe-github cursor:github --read-only --deny 'get_secret*'",
   ]
 
   static override flags = {
     ...configFlag,
     ...entryFlags,
     ...jsonFlag,
+    allow: Flags.string({
+      ...REPEATABLE,
+      helpValue: 'PATTERN',
+      summary: 'Allow only the tools that match. * stands for any text.',
+    }),
+    deny: Flags.string({
+      ...REPEATABLE,
+      helpValue: 'PATTERN',
+      summary: 'Turn off the tools that match. It wins over --allow.',
+    }),
+    'read-only': {...guardFlags['read-only'], summary: 'Allow only the tools that the server marks as read-only.'},
     force: Flags.boolean({summary: 'Replace a server of the same name.'}),
     timeout: {...serverFlags.timeout, summary: 'The server’s own limit on the wait for each reply.'},
   }
@@ -39,7 +53,7 @@ export default class ServersAdd extends BaseCommand {
     const {context} = this
     const {args, flags, words} = await this.read(ServersAdd)
     const file = editedPath(context, flags.config)
-    await addServer(file, args.name, newEntry(context, words.slice(1), flags), flags.force)
+    await addServer(file, args.name, await newEntry(context, words.slice(1), flags, file), flags.force)
     if (flags.json) return context.stdout.json({name: args.name, file})
     context.stderr.line(`Added ${args.name} to ${file}.`)
   }

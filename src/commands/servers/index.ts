@@ -2,7 +2,7 @@ import {BaseCommand} from '../../cli/base-command.js'
 import {configFlag} from '../../cli/entry-flags.js'
 import {jsonFlag} from '../../cli/flags.js'
 import {readCatalogue} from '../../servers/catalogue.js'
-import {shownTarget} from '../../servers/shown-target.js'
+import {shownTarget} from '../../servers/masking.js'
 import {oneLine} from '../../text/escape.js'
 import {printTable} from '../../terminal/table.js'
 
@@ -16,7 +16,7 @@ export default class Servers extends BaseCommand {
   protected async execute(): Promise<void> {
     const {stderr, stdout} = this.context
     const {flags} = await this.read(Servers)
-    const {faults, servers} = await readCatalogue(this.context, flags)
+    const {empty, faults, isLocked, servers} = await readCatalogue(this.context, flags)
     const rows = servers.map(({id, isShadowed, entry, name, reason, source, state}) => ({
       name,
       id,
@@ -28,6 +28,8 @@ export default class Servers extends BaseCommand {
       reason,
     }))
     for (const {message} of faults) stderr.warn(oneLine(message))
+    for (const {dialect, path} of empty)
+      stderr.warn(oneLine(`${path} has no server under "${dialect.sections[0]!.join('.')}".`))
     if (flags.json) return stdout.json(rows)
 
     await printTable(
@@ -42,7 +44,7 @@ export default class Servers extends BaseCommand {
     for (const {reason, state} of rows) if (state === 'broken') stderr.warn(oneLine(reason!))
     if (rows.some(({state}) => state === 'untrusted'))
       stderr.line('To run the servers that come with this folder: mcpcli servers trust')
-    if (rows.length === 0)
+    if (rows.length === 0 && !isLocked)
       stderr.line('No server is configured. Add one with mcpcli servers add, or try --server demo.')
   }
 }

@@ -1,9 +1,10 @@
 import {BaseCommand} from '../../cli/base-command.js'
+import {configFlag} from '../../cli/entry-flags.js'
 import {jsonFlag} from '../../cli/flags.js'
 import {approvalLines} from '../../servers/approval.js'
-import {type CheckedEntry, checkEntry} from '../../servers/prepare.js'
-import {searchEditors} from '../../servers/discover.js'
-import {entriesOf} from '../../servers/config-file.js'
+import {type CheckedEntry, checkEntry} from '../../servers/check.js'
+import {readNamed, searchEditors} from '../../servers/discover.js'
+import {entriesOf} from '../../servers/switches.js'
 import {grantTrust} from '../../servers/trust.js'
 import {messageOf} from '../../errors.js'
 import {oneLine} from '../../text/escape.js'
@@ -12,17 +13,23 @@ import {report} from '../../terminal/report.js'
 export default class ServersTrust extends BaseCommand {
   static override summary = 'Trust the servers in this project’s files, and print what they would run.'
   static override description = 'An entry that is added or changed later needs trust again.'
-  static override usage = 'servers trust [--json]'
+  static override usage = 'servers trust [--config FILE] [--json]'
   static override examples = ['mcpcli servers trust']
-  static override flags = jsonFlag
+  static override flags = {
+    ...jsonFlag,
+    config: {...configFlag.config, summary: 'Trust this file’s servers, so that Tab may start them.'},
+  }
 
   protected async execute(): Promise<number> {
     const {context} = this
     const {flags} = await this.read(ServersTrust)
-    const files = await searchEditors(context)
+    const files =
+      flags.config === undefined
+        ? await searchEditors(context)
+        : [{...(await readNamed(context, flags.config)), needsTrust: true}]
     const projects = files.filter(({needsTrust}) => needsTrust)
     const checkedEntries: CheckedEntry[] = []
-    for (const entry of entriesOf(files).filter(({file}) => file.needsTrust))
+    for (const entry of (await entriesOf(context, files)).filter(({file}) => file.needsTrust))
       await checkEntry(context, entry).then(
         (checked) => checkedEntries.push(checked),
         (error: unknown) => context.stderr.warn(`${oneLine(messageOf(error))} It was left out.`),

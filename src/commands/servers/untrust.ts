@@ -1,4 +1,7 @@
+import {resolve} from 'node:path'
+
 import {BaseCommand} from '../../cli/base-command.js'
+import {configFlag} from '../../cli/entry-flags.js'
 import {jsonFlag} from '../../cli/flags.js'
 import {projectLocations} from '../../servers/discover.js'
 import {revokeTrust} from '../../servers/trust.js'
@@ -6,14 +9,15 @@ import {oneLine} from '../../text/escape.js'
 
 export default class ServersUntrust extends BaseCommand {
   static override summary = 'Stop trusting the servers in this project’s files.'
-  static override usage = 'servers untrust [--json]'
+  static override usage = 'servers untrust [--config FILE] [--json]'
   static override examples = ['mcpcli servers untrust']
-  static override flags = jsonFlag
+  static override flags = {...jsonFlag, config: {...configFlag.config, summary: 'Stop trusting this file’s servers.'}}
 
   protected async execute(): Promise<void> {
     const {cwd, env, stderr, stdout} = this.context
     const {flags} = await this.read(ServersUntrust)
-    const paths = projectLocations(cwd).map(({path}) => path)
+    const paths =
+      flags.config === undefined ? projectLocations(cwd).map(({path}) => path) : [resolve(cwd, flags.config)]
     const revoked = await revokeTrust(env, paths)
     if (flags.json) return stdout.json(revoked.map((file) => ({file})))
     for (const file of revoked) stderr.line(`No longer trusted: ${oneLine(file)}`)
