@@ -1,146 +1,166 @@
-// Compares two versions of a JSON Schema, and says what each change means to a caller.
-import {isDeepStrictEqual as isSame} from 'node:util'
-
-import {stringifyJson} from '../json/exact.js'
-import {asArray, asObject, getOwn, isObject, type JsonObject, stringsIn} from '../json/values.js'
+// Walks two versions of a JSON Schema side by side. It keeps a queue, since references can chain to any depth.
+import {CliError} from '../errors.js'
+import {Fingerprints} from '../json/fingerprint.js'
+import {asObject, getOwn, isContainer, isObject, type JsonObject} from '../json/values.js'
+import {ConstraintReader, type Constraints, DEFINITIONS, type Union} from '../schema/constraints.js'
 import {resolveReference} from '../schema/references.js'
-import {changeOf, type Kind, show} from './changes.js'
-import {branchesOf, isUnion, pairBranches} from './unions.js'
+import {compareAlternatives} from './alternatives.js'
+import {compareBounds} from './bounds.js'
+import {type Difference, type Meaning, merged} from './changes.js'
+import {compareChildren, namesIn, type Walk} from './children.js'
+import {pairBranches, pairBy} from './pairing.js'
+import {Place} from './place.js'
+import {Alternatives, type Branch} from './unions.js'
 
-export type Side = 'input' | 'output'
-type Note = (kind: Kind, path: string, message: string) => void
+const UNORDERED = ['allOf', 'anyOf', 'enum', 'oneOf', 'required', 'type']
+const MOST_COMPARISONS = 500_000
 
-/** A caller writes the input and reads the output, so the same change means opposite things. */
-const MEANING: Record<Side, Record<'narrowed' | 'replaced' | 'widened', Kind>> = {
-  input: {narrowed: 'breaking', replaced: 'breaking', widened: 'compatible'},
-  output: {narrowed: 'compatible', replaced: 'breaking', widened: 'unclassified'},
+/** `implied` gives the type of a version that names none. */
+export function diffSchemas(
+  before: JsonObject,
+  after: JsonObject,
+  path: string,
+  meaning: Meaning,
+  implied?: JsonObject,
+): Difference[] {
+  const prints = new Fingerprints(UNORDERED)
+  const differences = new Map<string, Difference>()
+  const root = new Place(path, meaning, differences)
+  const readers = [new ConstraintReader(before, prints), new ConstraintReader(after, prints)] as const
+  const typed = (schema: JsonObject): unknown[] => (schema.type === undefined ? [schema, implied] : [schema])
+  new SchemaComparison(...readers).run(typed(before), typed(after), root)
+  compareUnusedDefinitions(before, after, root)
+  if (differences.size === 0 && prints.of(before) !== prints.of(after))
+    root.note('unclassified', 'is written differently')
+  return [...differences.values()]
 }
-const DEFINITIONS = ['$defs', 'definitions']
-const COMPARED_APART = ['const', 'enum', 'properties', 'required', 'type', ...DEFINITIONS]
 
-export class SchemaComparison {
-  readonly #compared = new Map<unknown, Set<unknown>>()
-  readonly #reached = new Set<unknown>()
+class SchemaComparison {
+  readonly #compared = new Map<string, [before: JsonObject, after: JsonObject]>()
+  readonly #ids = new Map<object, number>()
+  readonly #queue: Array<[before: Constraints, after: Constraints, Place]> = []
 
   constructor(
-    private readonly roots: [before: JsonObject, after: JsonObject],
-    private readonly side: Side,
-    private readonly note: Note,
+    private readonly old: ConstraintReader,
+    private readonly now: ConstraintReader,
   ) {}
 
-  run(): void {
-    this.#compare(...this.roots, this.side)
-    // A definition that nothing refers to changes no call, and is shown all the same.
-    for (const key of DEFINITIONS) {
-      const [before, after] = this.roots.map((root) => asObject(root[key])) as [JsonObject, JsonObject]
-      for (const name of Object.keys({...before, ...after})) {
-        const pair = [getOwn(before, name), getOwn(after, name)] as const
-        if (!pair.some((node) => this.#reached.has(node))) this.#other(`${key}.${name}`, ...pair, this.side)
+  run(before: unknown[], after: unknown[], root: Place): void {
+    this.#enqueue(before, after, root)
+    for (const next of this.#queue) {
+      if (this.#compared.size > MOST_COMPARISONS) {
+        const message = `A schema’s branches combine in more than ${MOST_COMPARISONS} ways, which is too many to compare.`
+        throw new CliError('LIMIT', message, 'Leave that tool out of both lists.')
       }
+      this.#compare(...next)
     }
   }
 
-  #compare(oldNode: unknown, newNode: unknown, path: string): void {
-    if (!isObject(oldNode) || !isObject(newNode)) return this.#other('schema', oldNode, newNode, path)
-    const partners = this.#compared.get(oldNode) ?? new Set()
-    if (partners.has(newNode)) return
-    this.#compared.set(oldNode, partners.add(newNode))
-
-    const [before, after] = [this.#inline(oldNode, this.roots[0]), this.#inline(newNode, this.roots[1])]
-    if (isUnion(before) || isUnion(after)) return this.#compareUnions(before, after, path)
-    this.#compareTypes(before.type, after.type, path)
-    this.#compareChoices(choicesOf(before), choicesOf(after), path)
-    this.#compareProperties(before, after, path)
-    for (const key of Object.keys({...before, ...after}).filter((key) => !COMPARED_APART.includes(key))) {
-      const [old, now] = [getOwn(before, key), getOwn(after, key)]
-      if ((key === 'items' || key === 'additionalProperties') && isObject(old) && isObject(now))
-        this.#compare(old, now, key === 'items' ? `${path}[]` : `${path}.*`)
-      else if (
-        (key === 'allOf' || key === 'prefixItems') &&
-        asArray(old).length > 0 &&
-        asArray(old).length === asArray(now).length
+  /** A definition that is used in several places is compared once, at the shortest path. */
+  #compare(before: Constraints, after: Constraints, place: Place): void {
+    const ids = [before.parts, before.unions, after.parts, after.unions].map((list) => this.#key(list))
+    const key = [...ids, Object.values(place.meaning)].join(';')
+    if (!this.#compared.has(key)) {
+      const bare = [
+        {...before, annotations: {}},
+        {...after, annotations: {}},
+      ] as const
+      const hasSeveral = before.unions.length > 1 || after.unions.length > 1
+      this.#compared.set(
+        key,
+        hasSeveral ? this.#compareEachUnion(...bare, place) : this.#compareAsUnions(...bare, place),
       )
-        for (const [index, part] of asArray(old).entries())
-          this.#compare(part, asArray(now)[index], key === 'allOf' ? path : `${path}.${index}`)
-      else this.#other(key, old, now, path)
     }
-    if (path !== this.side) for (const key of DEFINITIONS) this.#other(key, oldNode[key], newNode[key], path)
+    const [old, now] = this.#compared.get(key)!
+    compareAnnotations({...old, ...before.annotations}, {...now, ...after.annotations}, place)
   }
 
-  #compareChoices(before: unknown[] | undefined, after: unknown[] | undefined, path: string): void {
-    if (!before && after) this.#shift('narrowed', path, `now takes only ${after.map(show).join(', ')}`)
-    if (before && !after) this.#shift('widened', path, 'is no longer limited to a list of values')
-    if (!before || !after) return
-    const [removed, added] = [without(before, after), without(after, before)]
-    if (removed.length > 0) this.#shift('narrowed', path, `no longer has the value ${removed.map(show).join(', ')}`)
-    if (added.length > 0) this.#shift('widened', path, `has the new value ${added.map(show).join(', ')}`)
-  }
-
-  #compareProperties(before: JsonObject, after: JsonObject, path: string): void {
-    const [old, now] = [asObject(before.properties), asObject(after.properties)]
-    const [wasRequired, isRequired] = [stringsIn(before.required), stringsIn(after.required)]
-    for (const name of new Set([...Object.keys(old), ...Object.keys(now), ...wasRequired, ...isRequired])) {
-      const place = `${path}.${name}`
-      const [existed, exists] = [Object.hasOwn(old, name), Object.hasOwn(now, name)]
-      if (existed && !exists) this.note('breaking', place, 'was removed')
-      else if (isRequired.includes(name) && !wasRequired.includes(name))
-        this.#shift('narrowed', place, existed ? 'is now required' : 'is new, and required')
-      else if (wasRequired.includes(name) && !isRequired.includes(name))
-        this.#shift('widened', place, 'is no longer required')
-      else if (exists && !existed) this.note('compatible', place, 'was added')
-      if (existed && exists) this.#compare(old[name], now[name], place)
+  /** Gives the annotations that each version takes over from its only branch. */
+  #compareAsUnions(before: Constraints, after: Constraints, place: Place): [JsonObject, JsonObject] {
+    const [was, is] = [before.unions[0]?.keyword, after.unions[0]?.keyword]
+    if (was && is && was !== is) place.note('unclassified', `changed from ${was} to ${is}`)
+    const [old, now] = [new Alternatives(before, this.old), new Alternatives(after, this.now)]
+    // To any value at all, or from it, is one change, and not one for each keyword.
+    const isOpen = old.takesEvery(undefined) || now.takesEvery(undefined)
+    const pairing = isOpen
+      ? pairBy(old.branches, now.branches, ({type}) => type ?? 'any')
+      : pairBranches(old.branches, now.branches, this.old.prints)
+    compareAlternatives(old, now, pairing, place)
+    for (const [print, {annotations}] of old.literals) {
+      const partner = now.literals.get(print)
+      if (partner) compareAnnotations(annotations, partner.annotations, place)
     }
+    const sharedNames = namesIn([...before.parts, ...after.parts])
+    for (const [from, to] of pairing.pairs) {
+      const tagged = from.tag !== undefined && pairing.pairs.length > 1 ? place.under(`when ${from.tag}`) : place
+      this.#compareBranches(from, to, {place, sharedNames, tagged, visit: (...pair) => this.#enqueue(...pair)})
+    }
+    return [old.annotations, now.annotations]
   }
 
-  #compareTypes(before: unknown, after: unknown, path: string): void {
-    if (isSame(before, after)) return
-    const covers = (wide: unknown, narrow: unknown): boolean =>
-      wide === undefined || (wide === 'number' && narrow === 'integer')
-    const shift = covers(after, before) ? 'widened' : covers(before, after) ? 'narrowed' : 'replaced'
-    this.#shift(shift, path, `changed its type from ${show(before ?? 'any')} to ${show(after ?? 'any')}`)
+  #compareBranches(before: Branch, after: Branch, walk: Walk): void {
+    const {place, tagged} = walk
+    if (before.unions.length + after.unions.length > 0) return void this.#queue.push([before, after, tagged])
+    compareAnnotations(before.annotations, after.annotations, tagged)
+    for (const [shift, message] of compareBounds(before, after)) place.shift(shift, message)
+    compareChildren(before, after, walk)
   }
 
-  #compareUnions(before: JsonObject, after: JsonObject, path: string): void {
-    const [old, now] = [branchesOf(before), branchesOf(after)]
-    if (before.oneOf && after.anyOf) this.note('unclassified', path, 'changed from oneOf to anyOf')
-    if (before.anyOf && after.oneOf) this.note('unclassified', path, 'changed from anyOf to oneOf')
-    this.#compare(old.shared, now.shared, path)
-
-    const resolve = (nodes: unknown[], root: JsonObject): JsonObject[] =>
-      nodes.map((node) => this.#inline(asObject(node), root))
-    const [oldBranches, newBranches] = [resolve(old.branches, this.roots[0]), resolve(now.branches, this.roots[1])]
-    const {added, pairs, removed} = pairBranches(oldBranches, newBranches)
-    for (const [from, to] of pairs) this.#compare(old.branches[from], now.branches[to], path)
-    const label = (branch: JsonObject): string =>
-      show(branch.const ?? branch.enum ?? branch.title ?? branch.type ?? branch)
-    for (const index of removed) this.#shift('narrowed', path, `no longer allows ${label(oldBranches[index]!)}`)
-    for (const index of added) this.#shift('widened', path, `now also allows ${label(newBranches[index]!)}`)
+  #compareEachUnion(before: Constraints, after: Constraints, place: Place): [JsonObject, JsonObject] {
+    const alone = (union: Union): Constraints => ({annotations: {}, parts: [], unions: [union]})
+    const {added, pairs, removed} = pairBy(
+      before.unions,
+      after.unions,
+      (union) => this.old.prints.of({anyOf: union.branches}),
+      () => true,
+    )
+    this.#queue.push([{...before, unions: []}, {...after, unions: []}, place])
+    for (const [from, to] of pairs) this.#queue.push([alone(from), alone(to), place])
+    for (const union of added)
+      place.shift('narrowed', `must now also match the union ${new Alternatives(alone(union), this.now).label}`)
+    for (const union of removed)
+      place.shift('loosened', `need no longer match the union ${new Alternatives(alone(union), this.old).label}`)
+    return [{}, {}]
   }
 
-  /** The node with what its $ref points to folded in. */
-  #inline(node: JsonObject, root: JsonObject, seen: unknown[] = []): JsonObject {
-    const target = typeof node.$ref === 'string' ? resolveReference(node, root) : undefined
-    if (!isObject(target) || seen.includes(target)) return node
-    this.#reached.add(target)
-    const {$ref: _followed, ...own} = node
-    return {...this.#inline(target, root, [...seen, target]), ...own}
+  #enqueue(before: unknown[], after: unknown[], place: Place): void {
+    if (before.length + after.length > 0) this.#queue.push([this.old.read(before), this.now.read(after), place])
   }
 
-  #other(key: string, before: unknown, after: unknown, path: string): void {
-    const change = changeOf(key, before, after)
-    if (change) this.note(change.kind, path, change.message)
-  }
-
-  #shift(shift: keyof (typeof MEANING)[Side], path: string, message: string): void {
-    this.note(MEANING[this.side][shift], path, message)
+  #key(objects: object[]): string {
+    for (const object of objects) if (!this.#ids.has(object)) this.#ids.set(object, this.#ids.size)
+    return objects
+      .map((object) => this.#ids.get(object))
+      .sort()
+      .join()
   }
 }
 
-function choicesOf(node: JsonObject): unknown[] | undefined {
-  return node.const === undefined ? (Array.isArray(node.enum) ? node.enum : undefined) : [node.const]
+function compareAnnotations(before: JsonObject, after: JsonObject, place: Place): void {
+  for (const key of merged(Object.keys(before), Object.keys(after)))
+    place.noteMember(key, getOwn(before, key), getOwn(after, key))
 }
 
-function without(values: unknown[], others: unknown[]): unknown[] {
-  const known = new Set(others.map((value) => stringifyJson(value)))
-  return values.filter((value) => !known.has(stringifyJson(value)))
+/** A definition that nothing refers to changes no call, but a model still reads it. */
+function compareUnusedDefinitions(before: JsonObject, after: JsonObject, place: Place): void {
+  if (!DEFINITIONS.some((key) => before[key] ?? after[key])) return
+  const used = merged(reachableFrom(before), reachableFrom(after))
+  for (const key of DEFINITIONS) {
+    const [old, now] = [asObject(before[key]), asObject(after[key])]
+    for (const name of merged(Object.keys(old), Object.keys(now))) {
+      const pair = [getOwn(old, name), getOwn(now, name)] as const
+      if (!pair.some((schema) => used.has(schema))) place.noteMember(`${key}.${name}`, ...pair)
+    }
+  }
+}
+
+function reachableFrom(root: JsonObject): Set<unknown> {
+  const reached = new Set<unknown>([root])
+  for (const node of reached) {
+    if (!isContainer(node)) continue
+    if (isObject(node)) reached.add(resolveReference(node, root) ?? root)
+    for (const [key, member] of Object.entries(node))
+      if (isContainer(member) && !(node === root && DEFINITIONS.includes(key))) reached.add(member)
+  }
+  return reached
 }

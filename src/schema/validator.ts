@@ -57,20 +57,42 @@ export function validationErrors(schema: JsonObject, value: unknown, extent: 'al
   const known = validators[extent]
   const validate = known.get(schema) ?? limitedValidator(schema, extent === 'all')
   known.set(schema, validate)
-  return [...new Set(validate(rounded(value)).map(describe))]
+  // An error under `if` only says that `then` or `else` failed, and those have errors of their own.
+  const errors = validate(rounded(value)).filter(({keyword}) => keyword !== 'if')
+  return [...new Set(errors.map(describe))]
 }
 
-/** The time limit costs a thread for each check, so only a schema that could run away has it. */
+/** The time limit starts a thread for each check, so it is set only for a schema that could take very long. */
 function limitedValidator(schema: JsonObject, allErrors: boolean): Validator {
   const limit = MAY_RUN_AWAY.test(JSON.stringify(schema)) ? withinTimeLimit : <T>(work: () => T): T => work()
   const validate = limit(() => compileSchema(schema, false, allErrors))
   return (value) => (limit(() => validate(value)) ? [] : validate.errors!)
 }
 
-/** Shares one Ajv for each draft, because its meta-schema takes far longer to compile than a tool's schema. */
+/** Where a schema breaks the meta-schema of its draft, by JSON Pointer. Far quicker than compiling it. */
+export function metaSchemaErrors(schema: JsonObject): Map<string, string> {
+  const {$schema, ...rest} = rounded(schema) as JsonObject
+  const ajv = strictAjv(ajvFor(asString($schema) ?? ''))
+  const errors = ajv.validateSchema(rest) === true ? [] : ajv.errors!
+  // A keyword with two forms fails as each, and as a whole. The first error at the deepest place says it best.
+  const ancestors = new Set<string>()
+  for (const {instancePath} of errors)
+    for (const {index} of instancePath.matchAll(/\//g)) ancestors.add(instancePath.slice(0, index))
+  const deepest = new Map<string, string>()
+  for (const error of errors)
+    if (!ancestors.has(error.instancePath) && !deepest.has(error.instancePath))
+      deepest.set(error.instancePath, describe({...error, instancePath: ''}))
+  return deepest
+}
+
+/** One for each draft, because its meta-schema takes far longer to compile than a tool's schema. */
+function strictAjv(Class: AjvClass): Ajv {
+  if (!strictAjvs.has(Class)) strictAjvs.set(Class, newAjv(Class, {allErrors: true, code: {optimize: false}}))
+  return strictAjvs.get(Class)!
+}
+
 function compileStrictly(Class: AjvClass, schema: JsonObject): ValidateFunction {
-  const ajv = strictAjvs.get(Class) ?? newAjv(Class, {allErrors: true, code: {optimize: false}})
-  strictAjvs.set(Class, ajv)
+  const ajv = strictAjv(Class)
   try {
     return ajv.compile(schema)
   } finally {
