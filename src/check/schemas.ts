@@ -1,28 +1,74 @@
 // The faults in one JSON Schema.
-import {messageOf} from '../errors.js'
+import {hasCode, messageOf} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
-import {asArray, asObject, isObject, type JsonObject} from '../json/values.js'
-import {dottedPath} from '../schema/path.js'
+import type {JsonObject} from '../json/values.js'
+import {ASSERTIONS} from '../schema/constraints.js'
 import {Shape} from '../schema/shape.js'
-import {compileSchema, validationErrors} from '../schema/validator.js'
 import {truncate} from '../text/escape.js'
+import {contradictionsIn} from './contradictions.js'
+import {defaultErrors} from './defaults.js'
 import {type Finding, finding} from './findings.js'
+import {misspelling, Vocabulary} from './spelling.js'
+import {nameOf, type Subschema, subschemasOf} from './subschemas.js'
+import {validityFaults} from './validity.js'
 
-const MAPS = ['$defs', 'definitions', 'patternProperties', 'properties']
-const LISTS = ['allOf', 'anyOf', 'items', 'oneOf', 'prefixItems']
-const SINGLES = ['additionalProperties', 'items']
+const KEYWORDS = new Vocabulary(
+  `${[...ASSERTIONS].join(' ')} allOf anyOf oneOf $ref $defs definitions
+  title description default examples deprecated readOnly writeOnly contentEncoding contentMediaType contentSchema`,
+  // The rest of JSON Schema, and what OpenAPI and common generators add.
+  `$schema $id id $anchor $comment $vocabulary $dynamicRef $dynamicAnchor $recursiveRef $recursiveAnchor
+  example discriminator enumNames enumTitles encoding`,
+)
 // The branches of a small schema can combine in very many ways.
 const MOST_SHAPES = 10_000
 
-export function checkSchema(schema: JsonObject, place: string): Finding[] {
-  const undeclared = undeclaredRequired(Shape.of(schema)).map((path) =>
-    finding('undeclared-required', place, `${path} is required, but not declared.`),
+export interface SchemaReport {
+  findings: Finding[]
+  /** The keywords that were meant by misspelt ones, whose absence is no further fault. */
+  meant: Set<string>
+}
+
+/** `reported` holds the JSON Pointers of places whose fault has been said already. */
+export function checkSchema(schema: JsonObject, place: string, reported: string[] = []): SchemaReport {
+  const subschemas = subschemasOf(schema)
+  const typos = subschemas.flatMap(({node, pointer}) =>
+    KEYWORDS.typosIn(node).map(([written, meant]) => ({meant, pointer, written})),
   )
+  const meant = new Set(typos.map((typo) => typo.meant))
+  const invalid = [...validityFaults(schema, subschemas)].filter(
+    ([pointer]) => !(meant.has('$defs') && pointer.endsWith('/$ref')),
+  )
+  const undeclared = meant.has('properties') ? [] : undeclaredRequired(Shape.of(schema))
+  const findings = [
+    ...invalid
+      .filter(([pointer]) => !reported.includes(pointer))
+      .map(([pointer, fault]) => finding('invalid-schema', place, `${pointer.slice(1) || 'It'} ${fault}.`)),
+    ...typos.map(({meant, pointer, written}) =>
+      finding('misspelt-keyword', place, `In ${nameOf(pointer)}, ${misspelling(written, meant)}`),
+    ),
+    ...undeclared.map((path) => finding('undeclared-required', place, `${path} is required, but not declared.`)),
+    // What an invalid schema allows is anybody's guess.
+    ...(invalid.length === 0 ? checkValues(schema, subschemas, place) : []),
+  ]
+  return {findings, meant}
+}
+
+function checkValues(schema: JsonObject, subschemas: Subschema[], place: string): Finding[] {
+  const contradictions = [...contradictionsIn(schema, subschemas)]
+  if (contradictions.length > 0)
+    return contradictions.map(([pointer, reason]) =>
+      finding('unsatisfiable-schema', place, `Nothing can satisfy ${nameOf(pointer)}: ${reason}.`),
+    )
   try {
-    compileSchema(schema, true)
-    return [...undeclared, ...checkDefaults(schema, place)]
+    return [...defaultErrors(schema, subschemas)].map(([{node, pointer}, error]) => {
+      const value = truncate(stringifyJson(node.default), 60)
+      return finding('invalid-default', place, `The default of ${nameOf(pointer)}, ${value}, does not fit: ${error}.`)
+    })
   } catch (error) {
-    return [finding('invalid-schema', place, `It does not compile: ${truncate(messageOf(error), 300)}`), ...undeclared]
+    const reason = truncate(messageOf(error), 300)
+    return hasCode(error, 'LIMIT')
+      ? [finding('invalid-default', place, `Its defaults could not be checked: ${reason}.`)]
+      : [finding('invalid-schema', place, `It does not compile: ${reason}.`)]
   }
 }
 
@@ -33,53 +79,9 @@ function undeclaredRequired(root: Shape): string[] {
     prefixes.size < MOST_SHAPES && !prefixes.has(shape) && prefixes.set(shape, prefix)
   const paths: string[] = []
   for (const [shape, prefix] of prefixes) {
-    paths.push(...shape.required.filter((name) => !shape.declares(name)).map((name) => prefix + name))
+    for (const name of shape.required) if (!shape.declares(name)) paths.push(prefix + name)
     for (const name of shape.propertyNames) visit(shape.property(name), `${prefix}${name}.`)
     if (shape.types?.has('array')) visit(shape.item(0), `${prefix}0.`)
   }
   return paths
-}
-
-/** All in one compilation: a schema whose property N refers to the place of default N. */
-function checkDefaults(schema: JsonObject, place: string): Finding[] {
-  const defaults = [...subschemas(schema, '')].filter(([, node]) => node.default !== undefined)
-  if (defaults.length === 0) return []
-  const {$id: _id, $schema, id: _oldId, ...inner} = schema
-  const idKey = String($schema).includes('draft-04') ? 'id' : '$id'
-  const base = typeof schema[idKey] === 'string' ? schema[idKey].replace(/#$/, '') : 'urn:mcpcli:checked'
-  const properties = defaults.map(([pointer], index) => [
-    index,
-    {$ref: `${base}#${pointer.split('/').map(encodeURIComponent).join('/')}`},
-  ])
-  const wrapper = {
-    $schema,
-    definitions: {checked: {...inner, [idKey]: base}},
-    properties: Object.fromEntries(properties) as JsonObject,
-  }
-  const misfits = validationErrors(wrapper, {...defaults.map(([, node]) => node.default)})
-
-  return defaults.flatMap(([pointer, node], index) => {
-    const misfit = misfits.find((text) => Number.parseInt(text) === index)?.replace(/^\d+[ .]/, '')
-    const where = dottedPath(pointer.replaceAll('/properties/', '/')) || 'the schema'
-    return misfit
-      ? [
-          finding(
-            'invalid-default',
-            place,
-            `The default of ${where}, ${truncate(stringifyJson(node.default), 60)}, does not fit: ${misfit}.`,
-          ),
-        ]
-      : []
-  })
-}
-
-function* subschemas(node: unknown, pointer: string): Generator<[string, JsonObject]> {
-  if (!isObject(node)) return
-  yield [pointer, node]
-  for (const key of SINGLES) yield* subschemas(node[key], `${pointer}/${key}`)
-  for (const key of LISTS)
-    for (const [index, child] of asArray(node[key]).entries()) yield* subschemas(child, `${pointer}/${key}/${index}`)
-  for (const key of MAPS)
-    for (const [name, child] of Object.entries(asObject(node[key])))
-      yield* subschemas(child, `${pointer}/${key}/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`)
 }

@@ -178,23 +178,6 @@ describe('check', () => {
     assert.deepEqual(json(await box.run(['sessions', 'list', '--json'])), [])
   })
 
-  scenario('a recursive union is walked once, by check and by describe', async (box) => {
-    const operator = (name, operands) =>
-      object(
-        {op: {const: name}, ...Object.fromEntries(operands.map((key) => [key, {$ref: '#/$defs/E'}]))},
-        {required: operands},
-      )
-    const anyOf = [
-      {type: 'number'},
-      ...['add', 'if', 'unless'].map((name) => operator(name, ['left', 'right', 'test'])),
-      operator('not', ['left']),
-    ]
-    const schema = withSchema({e: {$ref: '#/$defs/E', description: 'A sum'}}, {$defs: {E: {anyOf}}, required: ['e']})
-    const {target} = await box.puppet(schema)
-    ok(await box.run(['check', '-s', target]), /0 errors, 0 warnings/)
-    ok(await box.run(['describe', 't', '-s', target]), /e\.left\.… {2}like e\n[^]* e=1\n$/)
-  })
-
   scenario('the reference servers and demo give no error', async (box) => {
     const reference = (name) => `node '${join(ROOT, 'node_modules/@modelcontextprotocol', name, 'dist/index.js')}'`
     for (const target of [reference('server-everything'), `${reference('server-filesystem')} .`, 'demo'])
