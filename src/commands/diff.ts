@@ -1,14 +1,15 @@
 import * as Args from '@oclif/core/args'
 import * as Flags from '@oclif/core/flags'
 
-import {readJsonFile} from '../arguments/given.js'
+import {readJsonFile} from '../arguments/raw.js'
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {jsonFlag, serverFlags} from '../cli/flags.js'
-import {ServerCommand} from '../cli/server-command.js'
+import {ServerCommand, type ServerInput} from '../cli/server-command.js'
+import {takes} from '../completion/value-kinds.js'
 import {compareOffers} from '../diff/compare.js'
 import {reportLines} from '../diff/report.js'
 import {HOW_TO_SAVE, type Offer, readOffer} from '../diff/snapshot.js'
-import {listTools} from '../mcp/tools.js'
+import {takeSnapshot, toolDefinitions} from '../diff/take-snapshot.js'
 import {usageError} from '../errors.js'
 import {inputName} from '../files/read.js'
 
@@ -19,10 +20,15 @@ export default class Diff extends ServerCommand {
   static override args = {
     old: Args.string({
       ...NOT_FROM_STDIN,
+      ...takes('file'),
       description: 'File with the output of info --snapshot or list --json.',
       required: true,
     }),
-    new: Args.string({...NOT_FROM_STDIN, description: 'File to compare it with, in place of a server.'}),
+    new: Args.string({
+      ...NOT_FROM_STDIN,
+      ...takes('file'),
+      description: 'File to compare it with, in place of a server.',
+    }),
   }
 
   static override examples = ['mcpcli diff snapshot.json -s demo', 'mcpcli diff v1.json v2.json --strict']
@@ -39,17 +45,20 @@ export default class Diff extends ServerCommand {
     if (args.new !== undefined && flags.server !== undefined)
       throw usageError('Both a second file and --server were given.', 'Drop one of the two.')
     const before = await this.#readFile(args.old)
-    const after =
-      args.new === undefined
-        ? {tools: (await listTools(await this.open(input))).map(({definition}) => definition)}
-        : await this.#readFile(args.new)
+    const after = args.new === undefined ? await this.#askServer(input, before) : await this.#readFile(args.new)
     if ('snapshotVersion' in before !== 'snapshotVersion' in after)
       stderr.warn('Only tools were compared, since one of the files is a tool list and no snapshot.')
     const changes = compareOffers(before, after)
-    const status = Number(changes.some(({kind}) => flags.strict || kind === 'breaking'))
+    this.verdict = Number(changes.some(({kind}) => flags.strict || kind === 'breaking'))
 
     await (flags.json ? stdout.json(changes) : stdout.lines(reportLines(changes, stdout.paint)))
-    return status
+    return this.verdict
+  }
+
+  /** Asks only for what the saved file can be compared with. */
+  async #askServer(input: ServerInput, saved: Offer): Promise<Offer> {
+    const call = (await this.open(input)).call()
+    return 'snapshotVersion' in saved ? takeSnapshot(call) : {tools: await toolDefinitions(call)}
   }
 
   async #readFile(path: string): Promise<Offer> {
