@@ -30,7 +30,6 @@ export const RULES = {
   'unportable-name': ['warning', 'Use at most 64 letters, digits, "_" and "-", which every model’s API takes.'],
   'missing-description': ['warning', 'Add one: it is all that a model has to go by.'],
   'unanswered-probe': ['warning', 'Answer an unknown method with error -32601, or newer clients cannot connect.'],
-  'refused-ping': ['warning', 'Answer ping with an empty result.'],
   'lingering-server': ['warning', 'Exit when stdin ends, or a client that crashes leaves the server running.'],
 } as const
 

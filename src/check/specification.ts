@@ -1,6 +1,7 @@
 // Holds received messages against the specification, as the SDK's strict schemas state it.
 import {specTypeSchemas} from '@modelcontextprotocol/client'
 
+import {PROTOCOL_VERSION_KEY} from '../json/rpc.js'
 import {asArray, asObject, getOwn, isObject, type JsonObject} from '../json/values.js'
 import {LISTS} from '../mcp/list-kinds.js'
 
@@ -85,7 +86,7 @@ export function faultsOfToolResult(result: JsonObject, isModern: boolean): strin
 
 /** From 2026-07-28 on, each request names its revision. */
 export function isModernRequest({params}: JsonObject): boolean {
-  return asObject(asObject(params)._meta)['io.modelcontextprotocol/protocolVersion'] !== undefined
+  return asObject(asObject(params)._meta)[PROTOCOL_VERSION_KEY] !== undefined
 }
 
 function textsAs(type: SpecType, value: unknown): string[] {

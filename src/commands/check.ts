@@ -1,38 +1,50 @@
 import * as Flags from '@oclif/core/flags'
 
-import {inspect} from '../check/inspect.js'
+import {arrange, RULES} from '../check/findings.js'
+import {reportLines} from '../check/report.js'
+import {REPEATABLE} from '../cli/flag-kinds.js'
 import {jsonFlag, serverFlags} from '../cli/flags.js'
 import {ServerCommand} from '../cli/server-command.js'
-import {counted} from '../text/count.js'
-import {oneLine} from '../text/escape.js'
+import {usageError} from '../errors.js'
+import {didYouMean} from '../text/suggest.js'
 
 export default class Check extends ServerCommand {
   static override summary = 'Find what mcpcli forgives in a server and stricter clients will not.'
   static override description =
     'It calls no tool, and exits 1 on an error. It always starts a fresh server, since starting and ending are checked too.'
   static override usage = 'check [--server SERVER] [FLAGS]'
-  static override examples = ['mcpcli check -s demo', 'mcpcli check -s ./server.py --strict --json']
-  static override flags = {...serverFlags, ...jsonFlag, strict: Flags.boolean({summary: 'Exit 1 on warnings too.'})}
+  static override examples = [
+    'mcpcli check -s demo',
+    'mcpcli check -s ./server.py --strict --ignore missing-description',
+  ]
+  static override flags = {
+    ...serverFlags,
+    ...jsonFlag,
+    ignore: Flags.string({...REPEATABLE, helpValue: 'RULE', summary: 'Leave out the findings of this rule.'}),
+    // A script may give every command the same flags, so this one is taken, to no effect.
+    'keep-alive': {...serverFlags['keep-alive'], hidden: true},
+    strict: Flags.boolean({summary: 'Exit 1 on warnings too.'}),
+  }
 
   protected async execute(): Promise<number> {
     const {stdout} = this.context
     const input = await this.read(Check)
+    const {ignore = [], json, strict} = input.flags
+    const rules = Object.keys(RULES)
+    const unknown = ignore.find((rule) => !rules.includes(rule))
+    if (unknown !== undefined)
+      throw usageError(
+        `There is no rule "${unknown}".`,
+        didYouMean(unknown, rules, 'Each finding ends with its rule, in brackets.'),
+      )
+
+    const {inspect} = await import('../check/inspect.js')
     const interaction = await this.open(input, {asksAfresh: true})
     const inspection = await inspect(interaction, () => this.release(interaction))
-    const {findings, protocolVersion, startMs, toolCount, toolListBytes} = inspection
-    const errors = findings.filter(({severity}) => severity === 'error').length
+    inspection.findings = arrange(inspection.findings, ignore)
+    this.verdict = Number(inspection.findings.some(({severity}) => strict || severity === 'error'))
 
-    if (input.flags.json) await stdout.json(inspection)
-    else {
-      const {dim, red, yellow} = stdout.paint
-      const lines = findings.flatMap(({fix, message, place, rule, severity}) => [
-        `${(severity === 'error' ? red : yellow)(severity)} ${oneLine(place)}: ${oneLine(message)} ${dim(`[${rule}]`)}`,
-        dim(`  Fix: ${fix}`),
-      ])
-      const size = `${counted(toolCount, 'tool')} in ${counted(toolListBytes, 'byte')}`
-      const tally = `${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}`
-      await stdout.lines([...lines, `Started in ${startMs} ms on revision ${protocolVersion}; ${size}. ${tally}.`])
-    }
-    return Number((input.flags.strict ? findings.length : errors) > 0)
+    await (json ? stdout.json(inspection) : stdout.lines(reportLines(inspection, stdout.paint)))
+    return this.verdict
   }
 }

@@ -126,5 +126,3 @@ function describe({instancePath, message, params}: ErrorObject): string {
   const detail: unknown = params.allowedValues ?? params.additionalProperty
   return `${dottedPath(instancePath)} ${message}${detail === undefined ? '' : `: ${truncate(JSON.stringify(detail), 500)}`}`.trim()
 }
-
-export {validationErrors as findMisfits}

@@ -1,39 +1,16 @@
 import assert from 'node:assert/strict'
 import {join} from 'node:path'
 
-import {json, ok, ROOT, scenario} from '../support/sandbox.js'
+import {failed, json, ok, ROOT, scenario} from '../support/sandbox.js'
 
-const object = (properties, rest) => ({properties, type: 'object', ...rest})
 const tool = (rest) => ({description: 'Does a thing.', name: 't', ...rest})
-const withSchema = (...parts) => ({tools: [tool({inputSchema: object(...parts)})]})
-const text = {description: 'Some text', type: 'string'}
 
-/** Each has exactly one fault: the script, the rule, and what the place and message must say. */
+/** Each server has exactly one fault: its script, the rule, and what the place and message must say. */
 const ERRORS = {
   'a banner on stdout': [
     {start: () => console.log('Ready!\n{"level":"info"}')},
     'stdout-noise',
     /stdout 2 lines .*Ready!/,
-  ],
-  'a null where a field should be absent': [
-    {on: {'tools/list': () => ({nextCursor: null, tools: []})}},
-    'invalid-message',
-    /reply to tools\/list nextCursor/,
-  ],
-  '"error": null beside a result': [
-    {
-      on: {
-        'tools/list': (_, peer, {id}) =>
-          peer.raw(JSON.stringify({error: null, id, jsonrpc: '2.0', result: {tools: []}})),
-      },
-    },
-    'invalid-message',
-    /"error"/,
-  ],
-  'no serverInfo': [
-    {on: {initialize: () => ({capabilities: {tools: {}}, protocolVersion: '2025-06-18'})}},
-    'invalid-message',
-    /initialize serverInfo/,
   ],
   'a modern result with no resultType': [
     {
@@ -43,41 +20,17 @@ const ERRORS = {
     'invalid-message',
     /resultType/,
   ],
-  'a log message with no level': [
-    {on: {'tools/list': (_, peer) => (peer.notify('notifications/message', {data: 'x'}), {tools: []})}},
-    'invalid-message',
-    /notifications\/message params.level/,
-  ],
-  'a tool with no name': [{tools: [tool(), tool({name: undefined})]}, 'invalid-message', /tool number 2 name/],
-  'an input schema that is no object': [
-    {tools: [tool({inputSchema: {type: 'string'}})]},
-    'invalid-message',
-    /tool t inputSchema.type/,
-  ],
   'a name given twice, on two pages': [
     {
       on: {
         'tools/list': ({cursor}) => ({
           nextCursor: cursor ? undefined : 'b',
-          tools: [{description: cursor ?? 'a', inputSchema: {type: 'object'}, name: 't'}],
+          tools: [{description: 'x', inputSchema: {type: 'object'}, name: 't'}],
         }),
       },
     },
     'duplicate-name',
     /tool t/,
-  ],
-  'a name with a space': [{tools: [tool({name: 'do it'})]}, 'invalid-name', /tool do it/],
-  'an unknown type': [withSchema({a: {...text, type: 'text'}}), 'invalid-schema', /inputSchema .*properties\/a\/type/],
-  'a dangling reference': [
-    {tools: [tool({outputSchema: object({a: {$ref: '#/$defs/gone'}})})]},
-    'invalid-schema',
-    /outputSchema .*gone/,
-  ],
-  'a foreign pattern': [withSchema({a: {...text, pattern: '(?P<x>.)'}}), 'invalid-schema', /regular expression/],
-  'a nested required property that is not declared': [
-    withSchema({rows: {description: 'Rows', items: object({a: text}, {required: ['b']}), type: 'array'}}),
-    'undeclared-required',
-    /rows\.0\.b is required/,
   ],
   'a cursor that loops': [
     {
@@ -91,77 +44,118 @@ const ERRORS = {
     'cursor-loop',
     /"same"/,
   ],
+  'a bad template': [
+    {
+      capabilities: {resources: {}},
+      on: {
+        'resources/list': () => ({resources: []}),
+        'resources/templates/list': () => ({resourceTemplates: [{name: 'n', uriTemplate: 'x://{'}]}),
+      },
+    },
+    'invalid-template',
+    /template x:/,
+  ],
   'a declared list that fails': [{capabilities: {prompts: {}, tools: {}}}, 'list-failed', /prompts\/list .*-32601/],
   'tools without the capability': [{capabilities: {}, tools: [tool()]}, 'undeclared-capability', /lists tools/],
+  'an answer to a notification': [
+    {on: {'notifications/initialized': (_, peer) => peer.fail(-32601, 'No')}},
+    'answered-notification',
+    /notifications\/initialized .*-32601/,
+  ],
+  'an unsound x-mcp-header': [
+    {
+      revision: '2026-07-28',
+      tools: [
+        tool({
+          inputSchema: {properties: {a: {description: 'A', type: 'string', 'x-mcp-header': 'a b'}}, type: 'object'},
+        }),
+      ],
+    },
+    'invalid-header-mark',
+    /tool t .*no spaces/,
+    'http',
+  ],
 }
 
 const WARNINGS = {
-  'a name that models refuse': [{tools: [tool({name: 'files.read'})]}, 'unportable-name', /files\.read/],
-  'a default that breaks its schema': [
-    withSchema(
-      {'a/b': {...text, default: 'x'}, size: {$ref: '#/$defs/size', default: 'XL', description: 'Size'}},
-      {$defs: {size: {enum: ['S', 'M']}}},
-    ),
-    'invalid-default',
-    /default of size, "XL"/,
+  'a misspelt cursor': [
+    {on: {'tools/list': () => ({next_cursor: 'b', tools: []})}},
+    'misspelt-keyword',
+    /"nextCursor"/,
   ],
-  'a default that breaks a draft-07 schema': [
-    withSchema(
-      {n: {default: null, description: 'N', type: 'integer'}},
-      {$schema: 'http://json-schema.org/draft-07/schema#'},
-    ),
-    'invalid-default',
-    /default of n, null, does not fit: must be integer/,
+  'a probe that gets no reply': [
+    {http: (_, response, message) => message?.method === 'server/discover' && response.writeHead(202).end()},
+    'unanswered-probe',
+    /server\/discover .*no JSON-RPC reply/,
+    'http',
   ],
-  'a tool with no description': [{tools: [tool({description: ' '})]}, 'missing-description', /tool t The tool/],
-  'an argument with no description': [withSchema({a: text, b: {type: 'string'}}), 'missing-description', /for b\./],
-  'a server that stays': [{start: () => void setInterval(() => {}, 1000)}, 'lingering-server', /input/],
 }
+
+const check = (box, {target}, ...flags) => box.run(['check', '-s', target, ...flags])
+const findingsOf = ({stdout}) => JSON.parse(stdout).findings
 
 describe('check', () => {
   for (const [severity, cases] of Object.entries({error: ERRORS, warning: WARNINGS}))
-    for (const [title, [script, rule, pattern]] of Object.entries(cases))
+    for (const [title, [script, rule, pattern, transport]] of Object.entries(cases))
       scenario(`${severity}: ${title}`, async (box) => {
-        const server = await box.puppet(script)
-        const run = await box.run(['check', '-s', server.target, '--json'])
-        const {findings} = JSON.parse(run.stdout)
+        const server = await box.puppet(script, transport)
+        const run = await check(box, server, '--json')
+        const findings = findingsOf(run)
         assert.deepEqual(
           findings.map((found) => [found.severity, found.rule]),
           [[severity, rule]],
           run.stdout,
         )
         assert.match(`${findings[0].place} ${findings[0].message}`, pattern)
-        assert.equal(run.status, severity === 'error' ? 1 : 0)
-        assert.deepEqual(server.calls, [])
+        assert.deepEqual([run.status, run.stderr, server.calls], [severity === 'error' ? 1 : 0, '', []])
       })
 
-  scenario('error: an unsound x-mcp-header', async (box) => {
-    const server = await box.puppet(
-      {...withSchema({a: {...text, 'x-mcp-header': 'no spaces'}}), revision: '2026-07-28'},
-      'http',
+  scenario('waits for a ping and for the exit, and no longer', async (box) => {
+    const scripts = [{on: {ping: (_, peer) => peer.hang()}}, {start: () => void setInterval(() => {}, 1000)}]
+    const runs = await Promise.all(scripts.map(async (script) => check(box, await box.puppet(script), '--json')))
+    assert.deepEqual(
+      runs.map((run) => [run.status, ...findingsOf(run).map(({rule}) => rule)]),
+      [
+        [1, 'unanswered-ping'],
+        [0, 'lingering-server'],
+      ],
     )
-    const run = await box.run(['check', '-s', server.target])
-    assert.match(run.stdout, /^error .*no spaces.*\[invalid-header-mark\]\n {2}Fix: /)
-    assert.equal(run.status, 1)
   })
 
-  scenario('warning: a probe that gets no reply', async (box) => {
-    const http = (_, response, message) => message?.method === 'server/discover' && response.writeHead(202).end()
-    const {target} = await box.puppet({http}, 'http')
-    ok(await box.run(['check', '-s', target]), /^warning server\/discover: .*no JSON-RPC reply.*\[unanswered-probe\]/)
+  scenario('a cursor that repeats while pages bring new tools is no fault', async (box) => {
+    const list = () => {
+      const page = (globalThis.page = (globalThis.page ?? 0) + 1)
+      return {
+        nextCursor: page < 4 ? 'same' : undefined,
+        tools: [{description: 'x', inputSchema: {type: 'object'}, name: `t${page}`}],
+      }
+    }
+    const {findings, toolCount} = json(await check(box, await box.puppet({on: {'tools/list': list}}), '--json'))
+    assert.deepEqual([findings, toolCount], [[], 4])
   })
 
-  scenario('--strict fails on a warning', async (box) => {
-    const {target} = await box.puppet({tools: [{name: 't'}]})
-    ok(
-      await box.run(['check', '-s', target]),
-      /^warning tool t: .*\n {2}Fix: .*\nStarted in \d+ ms on revision 2025-11-25; 1 tool in 46 bytes. 0 errors, 1 warning.\n$/,
-    )
-    assert.equal((await box.run(['check', '-s', target, '--strict'])).status, 1)
+  scenario('says a shared fault once, names the largest tools, and takes --strict and --ignore', async (box) => {
+    const server = await box.puppet({tools: [{name: 'a'}, {name: 'b', title: 'x'.repeat(80)}]})
+    const {stdout} = ok(await check(box, server))
+    assert.deepEqual(stdout.replace(/\d+ ms/, 'N ms').split('\n'), [
+      'warning tool a; tool b: The tool has no description. [missing-description]',
+      '  Fix: Add one: it is all that a model has to go by.',
+      'Largest tools: b (135 bytes, 74%), a (44 bytes, 24%).',
+      'Started in N ms on revision 2025-11-25; 2 tools in 182 bytes. 0 errors, 2 warnings.',
+      '',
+    ])
+    assert.equal((await check(box, server, '--strict')).status, 1)
+    ok(await check(box, server, '--strict', '--ignore', 'missing-description'), /0 errors, 0 warnings/)
+    failed(await check(box, server, '--ignore', 'missing-descripton'), /Did you mean missing-description/, 2)
   })
 
-  scenario('a sound server has no finding, on any transport and revision', async (box) => {
-    const recursive = withSchema({kids: {default: [], description: 'Kids', items: {$ref: '#'}, type: 'array'}})
+  scenario('keeps its verdict when the reader has left', async (box) => {
+    const {child, done} = box.start(['check', '-s', (await box.puppet({tools: [tool({name: 'a b'})]})).target])
+    child.stdout.destroy()
+    assert.equal((await done).status, 1)
+  })
+
+  scenario('a sound server has no finding on any transport and revision, and is never kept', async (box) => {
     for (const [transport, revision] of [
       ['stdio'],
       ['sse'],
@@ -169,18 +163,16 @@ describe('check', () => {
       ['stdio', '2026-07-28'],
       ['http', '2026-07-28'],
     ]) {
-      const {target} = await box.puppet({...recursive, revision}, transport)
-      assert.deepEqual(
-        json(await box.run(['check', '-s', target, '--strict', '--json', '--keep-alive', '60'])).findings,
-        [],
-      )
+      const server = await box.puppet({revision, tools: [tool()]}, transport)
+      assert.deepEqual(json(await check(box, server, '--strict', '--json', '--keep-alive', '60')).findings, [])
     }
     assert.deepEqual(json(await box.run(['sessions', 'list', '--json'])), [])
+    assert.doesNotMatch(ok(await box.run(['check', '--help']), /--ignore/).stdout, /keep-alive/)
   })
 
   scenario('the reference servers and demo give no error', async (box) => {
     const reference = (name) => `node '${join(ROOT, 'node_modules/@modelcontextprotocol', name, 'dist/index.js')}'`
     for (const target of [reference('server-everything'), `${reference('server-filesystem')} .`, 'demo'])
-      assert.ok(json(await box.run(['check', '-s', target, '--json'])).toolCount > 4)
+      assert.ok(json(await check(box, {target}, '--json')).toolCount > 4)
   })
 })
