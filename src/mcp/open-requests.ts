@@ -78,7 +78,10 @@ export class OpenRequests {
     const meta = asObject(_meta)
     const {taskId} = asObject(meta[RELATED_TASK])
     const named = (key: 'progressToken' | 'taskId', value: unknown): OpenRequest | undefined =>
-      value === undefined ? undefined : this.all().find((request) => String(request[key]) === String(value as string))
+      // Some servers echo a number as a string.
+      value == null
+        ? undefined
+        : this.all().find((request) => answeredId({id: request[key]}) === answeredId({id: value}))
     return (
       named('progressToken', progressToken) ??
       this.get(meta[SUBSCRIPTION_ID]) ??

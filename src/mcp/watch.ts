@@ -51,7 +51,7 @@ export async function* watchResource(call: Call, uri: string): AsyncGenerator<Js
       last = result
       if (!lost) await abortable(wake.promise, call.options.signal)
     }
-    throw lost!
+    throw lost
   } finally {
     leave()
     await settlesWithin(unsubscribe(), UNSUBSCRIBE_MS)

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict'
+import {once} from 'node:events'
 import {mock} from 'node:test'
+import {setTimeout as sleep} from 'node:timers/promises'
 
 import {Deadline, DEFAULT_TIMEOUT} from '../../src/mcp/deadline.ts'
 
@@ -11,6 +13,7 @@ function firesAt(timeout, progressAt = []) {
     deadline.run()
     for (let second = 1; second <= 1000; second++) {
       mock.timers.tick(1000)
+      mock.timers.tick(0)
       if (deadline.signal.aborted) return second
       if (progressAt.includes(second)) deadline.noteProgress()
     }
@@ -27,6 +30,15 @@ describe('the clock of a request', () => {
   })
 
   it('is hard when it is given', () => assert.equal(firesAt({isHard: true, seconds: 30}, [20]), 30))
+
+  it('gives a process that was suspended past its end the time to read a reply', async () => {
+    const deadline = new Deadline({isHard: true, seconds: 0.1}, 'a reply', new AbortController().signal)
+    deadline.run()
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 400)
+    await sleep(20)
+    assert.equal(deadline.signal.aborted, false)
+    await once(deadline.signal, 'abort')
+  })
 
   it('never fires for 0, or soon for a very long time', () => {
     for (const seconds of [0, 1e12]) assert.equal(firesAt({isHard: true, seconds}), undefined)

@@ -4,8 +4,8 @@ import fc from 'fast-check'
 
 import {LineSplitter} from '../../src/json/framing.ts'
 import {parseJson} from '../../src/json/parse.ts'
-import {readEvents} from '../../src/transports/event-stream.ts'
-import {deliverText} from '../../src/transports/received.ts'
+import {readEvents} from '../../src/transports/built-in/event-stream.ts'
+import {deliverText} from '../../src/transports/built-in/received.ts'
 import {anyText, cutAt, cutPoints, property} from '../support/properties.js'
 
 const message = fc.tuple(fc.nat(), anyText).map(([id, text]) => ({jsonrpc: '2.0', id, result: {text}}))

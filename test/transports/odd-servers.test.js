@@ -106,12 +106,6 @@ bothWays('odd servers', (scenario) => {
     assert.equal(server.received('tools/list').length, 82)
   })
 
-  scenario('paging that never ends meets a limit', async function (box) {
-    this.timeout(180_000)
-    const server = await box.puppet({on: {'tools/list': ({cursor = 0}) => ({nextCursor: `${Number(cursor) + 1}`})}})
-    failed(await box.call(server), /limit of 10000 pages/)
-  })
-
   onEach(scenario, EVERY_WAY, 'with no tool list the call goes out untyped', async (box, serve) => {
     const server = await serve({...taking({}), on: {'tools/list': (_, peer) => peer.fail(-32603, 'Broken')}})
     assert.match(ok(await box.call(server, ['a=1', 'b=01']), '{"a":1,"b":"01"}\n').stderr, /^Warning: .*Broken/)

@@ -13,6 +13,12 @@ describe('a network failure', () => {
     assert.match(across('ENETUNREACH', 'ENETUNREACH'), /network is unreachable/)
   })
 
+  it('suggests a private authority only for a certificate that one could mend', () => {
+    const suggests = (code) => explain(failure(code, 'tls')).hint.includes('NODE_EXTRA_CA_CERTS')
+    const codes = ['SELF_SIGNED_CERT_IN_CHAIN', 'ERR_TLS_CERT_ALTNAME_INVALID', 'CERT_HAS_EXPIRED']
+    assert.deepEqual(codes.map(suggests), [true, false, false])
+  })
+
   it('counts as unsent only while connecting', () => {
     assert.equal(explain(failure('ETIMEDOUT')).facts.unsent, true)
     assert.equal(explain(failure('ETIMEDOUT', 'read')).facts.unsent, undefined)
