@@ -22,8 +22,8 @@ export interface OpenOptions extends Pick<Target, 'asksAfresh' | 'bridged'> {
   server?: Server
 }
 
-/** A shell's `--answer` is read once for all its lines, since its file may be a pipe. */
-const answersRead = new WeakMap<string[], Promise<ValuePair[]>>()
+/** A shell's `--answer` and `--meta` are read once for all its lines, since a file may be a pipe. */
+const pairsRead = new WeakMap<string[], Promise<ValuePair[]>>()
 
 export abstract class ServerCommand extends BaseCommand {
   readonly #leases = new Map<Interaction, Lease>()
@@ -42,9 +42,9 @@ export abstract class ServerCommand extends BaseCommand {
   protected async open(input: ServerInput, {server: chosen, ...how}: OpenOptions = {}): Promise<Interaction> {
     const {context, host} = this
     const {flags} = input
-    const pairs = await this.#answers(flags.answer)
+    const [pairs, meta] = [await this.#pairs(flags.answer), await this.#pairs(flags.meta)]
     const server = host.server ?? (await this.resolve(flags, chosen))
-    const target = {...(await this.targetOf(server)), ...how}
+    const target = {...(await this.targetOf(server)), ...how, ownsProcess: true}
     context.signal.throwIfAborted()
     const keeping = readKeeping(flags, context.env, server)
     const lease = await (host.connections ?? freshConnections).acquire(target, context, keeping)
@@ -63,6 +63,8 @@ export abstract class ServerCommand extends BaseCommand {
         pairs,
       },
       login: {isAutomatic: flags.login === true, serverWords: loginWords},
+      // A key of _meta is never nested: its dots belong to its prefix.
+      meta: Object.fromEntries(meta.map((pair) => [pair.key, pair.kind === 'json' ? pair.value : pair.text])),
       // A line of the shell names no server.
       serverWords: host.server ? undefined : this.serverWords(input, server),
       timeout: timeoutOf(flags.timeout ?? server.timeoutSeconds),
@@ -120,13 +122,13 @@ export abstract class ServerCommand extends BaseCommand {
     return targetFor(this.context, server, this.plugins)
   }
 
-  #answers(words: string[] = []): Promise<ValuePair[]> {
-    if (!answersRead.has(words))
-      answersRead.set(
+  #pairs(words: string[] = []): Promise<ValuePair[]> {
+    if (!pairsRead.has(words))
+      pairsRead.set(
         words,
         readRawArguments(this.context, words).then(({pairs}) => pairs),
       )
-    return answersRead.get(words)!
+    return pairsRead.get(words)!
   }
 }
 

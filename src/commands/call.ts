@@ -6,6 +6,7 @@ import {readRawArguments} from '../arguments/raw.js'
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {answerFlags, jsonFlag, serverFlags, validateFlag} from '../cli/flags.js'
 import {ServerCommand} from '../cli/server-command.js'
+import {takes} from '../completion/value-kinds.js'
 import {usageError} from '../errors.js'
 import {expandHome} from '../files/folders.js'
 import {printResult, toolFailure} from '../renderers/result.js'
@@ -22,7 +23,7 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
 
   static override usage = 'call TOOL [key=value]... [--server SERVER] [FLAGS]'
   static override strict = false
-  static override args = {tool: Args.string({...NOT_FROM_STDIN, description: 'The tool’s name.', required: true})}
+  static override args = {tool: Args.string({...NOT_FROM_STDIN, ...takes('tool'), description: 'The tool’s name.', required: true})}
 
   static override examples = [
     'mcpcli call add_numbers --server demo a=10 b=5',
@@ -39,11 +40,13 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
     ...validateFlag,
     'dry-run': Flags.boolean({summary: 'Print the typed arguments as JSON, and call nothing.'}),
     input: Flags.string({
+      ...takes('file'),
       helpValue: 'FILE',
       summary: 'JSON object to use as the arguments (- is stdin). Pairs override it.',
     }),
     raw: Flags.boolean({exclusive: ['json'], summary: 'Add no newline to the text.'}),
     save: Flags.string({
+      ...takes('folder'),
       helpValue: 'DIR',
       summary: 'Write binary blocks to new files in this folder, and print their paths.',
     }),

@@ -8,7 +8,7 @@ export function showEvent(event: ConnectionEvent, verbosity: number, stderr: Not
   if (event.type === 'warning') return stderr.warn(event.text)
   if (event.type === 'forgiven' && event.kind === 'header-mark') return stderr.warn(event.detail)
   if (verbosity === 0) return
-  const show = (label: string, text: string): void => stderr.line(`${stderr.paint.dim(label)} ${text}`)
+  const show = (label: string, text: string): void => stderr.log(`${stderr.paint.dim(label)} ${text}`)
   if (event.type === 'log') show('[stderr]', event.line)
   else if (event.type === 'forgiven') show(`[${event.kind}]`, event.detail)
   else if (event.type === 'stack') show('[plugin]', event.stack)

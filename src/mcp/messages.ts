@@ -6,7 +6,7 @@ import {methodOf} from '../json/rpc.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
 import type {Transport} from '../plugin-api.js'
 import {truncate} from '../text/escape.js'
-import {settlesWithin} from '../waiting.js'
+import {deferred, settlesWithin} from '../waiting.js'
 import {refusalOf, withoutHiddenTools} from './guard.js'
 import {normalize} from './normalize.js'
 import {type Askers, type OpenRequest, OpenRequests} from './open-requests.js'
@@ -46,6 +46,7 @@ export class MessageLayer {
   readonly open = new OpenRequests()
   /** The latest error that named no request. It answers nothing, but may explain a timeout. */
   strayError?: string
+  readonly #closed = deferred()
   /** The ids of our responses, which a server that echoes its input is about to send back. */
   #echoedAnswers?: Set<unknown>
   #hasSentOnlyRequests = true
@@ -59,6 +60,7 @@ export class MessageLayer {
     readonly transportName: TransportName,
     private readonly events: LayerEvents,
   ) {
+    this.#closed.promise.catch(() => {})
     transport.onerror = (error): void => void (this.#lastError = error)
     transport.onmessage = (message: unknown, extra: unknown): void => {
       for (const one of Array.isArray(message) && message.length > 0 ? message : [message])
@@ -69,6 +71,7 @@ export class MessageLayer {
     transport.onclose = (): void => {
       if (this.failure) return
       this.failure = this.#explain(this.#lastError ?? new Error('the server closed the connection'), 'reported')
+      this.#closed.reject(this.failure)
       events.onClose(this.failure)
     }
   }
@@ -122,7 +125,7 @@ export class MessageLayer {
 
   async start(): Promise<void> {
     try {
-      await this.transport.start()
+      await Promise.race([this.transport.start(), this.#closed.promise])
     } catch (error) {
       throw this.#explain(error, 'starting')
     }

@@ -7,6 +7,7 @@ import {parseJson, parseUserJson} from '../json/parse.js'
 import {Connection} from '../mcp/connection.js'
 import type {BridgedClient} from '../mcp/handshake.js'
 import type {Endpoint, EraMemory} from '../mcp/opening.js'
+import type {Transport} from '../plugin-api.js'
 import {createTransport, transportContext} from '../transports/context.js'
 import type {TransportExtension} from '../transports/registry.js'
 import {eraMemory} from './eras.js'
@@ -20,6 +21,8 @@ export interface Target {
   env: Environment
   /** Sends no stored token. */
   isAnonymous?: boolean
+  /** The process is mcpcli's own, so it may catch what a plugin's transport throws with no caller. */
+  ownsProcess?: boolean
   server: Server
   /** Best first. */
   transports: TransportExtension[]
@@ -54,7 +57,11 @@ function endpointOf(target: Target, connection: Connection): Endpoint {
     roots: server.roots ?? [],
     startSeconds: server.startSeconds,
     transports: transports.map((extension) => ({
-      create: () => createTransport(extension, server.entry, context),
+      async create(): Promise<Transport> {
+        const create = (): Promise<Transport> => createTransport(extension, server.entry, context)
+        if (!extension.plugin || !target.ownsProcess) return create()
+        return (await import('../transports/uncaught.js')).catchingUncaught(create)
+      },
       name: extension.declaration.name,
       plugin: extension.plugin,
     })),

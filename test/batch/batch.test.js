@@ -28,6 +28,31 @@ const tool = {
 bothWays('batch', (scenario) => {
   const batch = (box, {target}, args, options) => box.run(['batch', '-s', target, ...args], options)
 
+  scenario('waits for as long as the server asks, or past the timeout sends no more', async (box) => {
+    const http = (_, response, message) => {
+      const {arguments: {wait} = {}} = message?.params ?? {}
+      if (wait) globalThis.busyUntil = Date.now() + wait * 1000
+      const isBusy = message?.method === 'tools/call' && Date.now() < globalThis.busyUntil
+      return isBusy && response.writeHead(429, {'retry-after': wait ?? 0}).end()
+    }
+    const server = await box.puppet({http, tools: [tool]}, 'http')
+    const run = await batch(box, server, ['--tool', 't'], {stdin: jsonl({n: 1, wait: 0.5}, {n: 2}, {n: 3, wait: 600}, {n: 4})})
+    assert.deepEqual(summary(run), ['1 HTTP_STATUS', '2 n=2', '3 HTTP_STATUS', '4 NOT_SENT'])
+    assert.equal(outcomes(run)[0].error.retryAfter, 0.5)
+    assert.equal(server.httpRequests.filter(({rpc}) => rpc === 'tools/call').length, 3)
+  })
+
+  scenario('keeps the results of the lines that a question leaves in doubt', async (box) => {
+    const run = async ({n}, peer) => {
+      if (n === 2) await new Promise((resolve) => (globalThis.goOn = resolve))
+      if (n === 3) globalThis.goOn(await peer.ask('elicitation/create', {message: 'Sure?'}))
+      return `n=${n}`
+    }
+    const server = await box.puppet({tools: [{name: 't', run}]})
+    const lines = outcomes(await batch(box, server, ['--tool', 't', '--concurrency', '2'], {stdin: jsonl({n: 1}, {n: 2}, {n: 3})}))
+    assert.deepEqual(lines.map(({error, result}) => [result.content[0].text, error?.mayHaveRun]), [['n=1', undefined], ['n=2', true], ['n=3', true]])
+  })
+
   scenario('answers every line in order, with call’s checks, whatever fails', async (box) => {
     const server = await box.puppet({tools: [tool]})
     const call = (values, rest) => ({arguments: values, tool: 't', ...rest})

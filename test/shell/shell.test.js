@@ -95,6 +95,7 @@ bothWays('shell', (scenario, isKept) => {
     await terminal.answers(PROMPT, 'restart')
     await terminal.answers(PROMPT, '\x1b[A\x1b[A')
     await terminal.sees(/count=1/)
+    await terminal.answers(PROMPT, 'locate zip=1 password=hunter2')
     await terminal.answers(PROMPT, ' crash')
     await terminal.answers(/status 7[^]*Type restart[^]*puppet> /, 'restart')
     await terminal.answers(PROMPT, 'count')
@@ -125,6 +126,17 @@ bothWays('shell', (scenario, isKept) => {
       await shell('count -s demo\nlocate zip@=-\nlocate "x\nresources\n', '--keep-going'),
       /one server[^]*stdin[^]*quotes[^]*not a command/,
     )
+  })
+
+  scenario('reads an answer from a pipe once, and gives it after a cancelled call too', async (box) => {
+    const run = async (_, peer) => {
+      const form = {message: 'Who?', requestedSchema: {properties: {name: {type: 'string'}}}}
+      return (await peer.ask('elicitation/create', form)).content.name
+    }
+    const {target} = await box.puppet({tools: [{name: 'ask', run}, {name: 'hang', run: (_, peer) => peer.hang()}]})
+    box.write('lines', 'ask\nhang -t 0.2\nask\n')
+    const line = 'printf Ada | node "$0" shell --keep-going --answer name@=/dev/fd/3 -s "$1" 3<&0 <lines'
+    assert.equal((await box.launch('sh', ['-c', line, box.executable, target]).done).stdout, 'Ada\nAda\n')
   })
 
   scenario('reaches resources, prompts, info and help', async (box) => {

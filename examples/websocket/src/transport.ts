@@ -8,7 +8,7 @@ const MAX_MESSAGE_BYTES = 256 * 1024 * 1024
 const GOODBYE_MS = 1000
 
 const createTransport: TransportFactory = ({headers, url}, context) => {
-  if (url === undefined) throw new Error('it needs a ws:// or wss:// URL')
+  if (url === undefined) throw context.error('USAGE', 'This transport needs a ws:// or wss:// URL.', {hint: 'Give one.'})
   let socket: WebSocket
 
   function receive(text: string): void {
@@ -40,7 +40,9 @@ const createTransport: TransportFactory = ({headers, url}, context) => {
         transport.onclose?.()
       })
       context.signal.addEventListener('abort', () => socket.terminate())
-      await once(socket, 'open')
+      await once(socket, 'open').catch((cause: Error) => {
+        throw context.error('CONNECTION_FAILED', `Cannot open the WebSocket: ${cause.message}.`, {cause, unsent: true})
+      })
     },
 
     send: (message) =>
