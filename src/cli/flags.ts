@@ -25,10 +25,21 @@ export const serverFlags = {
   ...guardFlags,
   ...keepFlags,
   login: Flags.boolean({helpGroup, summary: 'If the server wants a login, start it without asking.'}),
-  meta: Flags.string({...REPEATABLE, helpGroup, helpValue: 'key=value', summary: 'Add this to the request’s _meta; key:=json is raw JSON.'}),
+  meta: Flags.string({
+    ...REPEATABLE,
+    helpGroup,
+    helpValue: 'key=value',
+    summary: 'Add this to the request’s _meta; key:=json is raw JSON.',
+  }),
   'no-input': Flags.boolean({helpGroup, summary: 'Never ask for anything.'}),
   protocol: Flags.string({helpGroup, helpValue: 'REVISION', options: REVISIONS, summary: 'Force a protocol revision.'}),
-  root: Flags.string({...REPEATABLE, ...takes('folder'), helpGroup, helpValue: 'DIR', summary: 'Folder to offer the server as a root.'}),
+  root: Flags.string({
+    ...REPEATABLE,
+    ...takes('folder'),
+    helpGroup,
+    helpValue: 'DIR',
+    summary: 'Folder to offer the server as a root.',
+  }),
   server: Flags.string({
     ...takes('server'),
     char: 's',

@@ -19,7 +19,9 @@ export default class Batch extends ServerCommand {
 For each it writes {"line", "id"?, "ok", "result" | "error"}, in input order and as soon as it can. It exits 1 if any line failed.`
 
   static override usage = 'batch [FILE] [--server SERVER] [FLAGS]'
-  static override args = {file: Args.string({...NOT_FROM_STDIN, ...takes('file'), default: '-', description: 'JSON Lines; - is stdin.'})}
+  static override args = {
+    file: Args.string({...NOT_FROM_STDIN, ...takes('file'), default: '-', description: 'JSON Lines; - is stdin.'}),
+  }
   static override examples = [
     `echo '{"tool": "add_numbers", "arguments": {"a": 1, "b": 2}}' | mcpcli batch -s demo`,
     'mcpcli batch cities.jsonl -s demo --tool get_mock_weather --concurrency 8',
@@ -32,7 +34,11 @@ For each it writes {"line", "id"?, "ok", "result" | "error"}, in input order and
     concurrency: Flags.integer({default: 1, helpValue: 'N', min: 1, summary: 'How many calls to run side by side.'}),
     'fail-fast': Flags.boolean({summary: 'Send no more lines after one has failed.'}),
     json: Flags.boolean({summary: 'Print as JSON an error that stops the whole batch. Its lines always are.'}),
-    tool: Flags.string({...takes('tool'), helpValue: 'NAME', summary: 'Call this tool, with each line as its arguments.'}),
+    tool: Flags.string({
+      ...takes('tool'),
+      helpValue: 'NAME',
+      summary: 'Call this tool, with each line as its arguments.',
+    }),
   }
 
   protected async execute(): Promise<number> {

@@ -23,7 +23,9 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
 
   static override usage = 'call TOOL [key=value]... [--server SERVER] [FLAGS]'
   static override strict = false
-  static override args = {tool: Args.string({...NOT_FROM_STDIN, ...takes('tool'), description: 'The tool’s name.', required: true})}
+  static override args = {
+    tool: Args.string({...NOT_FROM_STDIN, ...takes('tool'), description: 'The tool’s name.', required: true}),
+  }
 
   static override examples = [
     'mcpcli call add_numbers --server demo a=10 b=5',

@@ -36,7 +36,9 @@ bothWays('batch', (scenario) => {
       return isBusy && response.writeHead(429, {'retry-after': wait ?? 0}).end()
     }
     const server = await box.puppet({http, tools: [tool]}, 'http')
-    const run = await batch(box, server, ['--tool', 't'], {stdin: jsonl({n: 1, wait: 0.5}, {n: 2}, {n: 3, wait: 600}, {n: 4})})
+    const run = await batch(box, server, ['--tool', 't'], {
+      stdin: jsonl({n: 1, wait: 0.5}, {n: 2}, {n: 3, wait: 600}, {n: 4}),
+    })
     assert.deepEqual(summary(run), ['1 HTTP_STATUS', '2 n=2', '3 HTTP_STATUS', '4 NOT_SENT'])
     assert.equal(outcomes(run)[0].error.retryAfter, 0.5)
     assert.equal(server.httpRequests.filter(({rpc}) => rpc === 'tools/call').length, 3)
@@ -49,8 +51,17 @@ bothWays('batch', (scenario) => {
       return `n=${n}`
     }
     const server = await box.puppet({tools: [{name: 't', run}]})
-    const lines = outcomes(await batch(box, server, ['--tool', 't', '--concurrency', '2'], {stdin: jsonl({n: 1}, {n: 2}, {n: 3})}))
-    assert.deepEqual(lines.map(({error, result}) => [result.content[0].text, error?.mayHaveRun]), [['n=1', undefined], ['n=2', true], ['n=3', true]])
+    const lines = outcomes(
+      await batch(box, server, ['--tool', 't', '--concurrency', '2'], {stdin: jsonl({n: 1}, {n: 2}, {n: 3})}),
+    )
+    assert.deepEqual(
+      lines.map(({error, result}) => [result.content[0].text, error?.mayHaveRun]),
+      [
+        ['n=1', undefined],
+        ['n=2', true],
+        ['n=3', true],
+      ],
+    )
   })
 
   scenario('answers every line in order, with call’s checks, whatever fails', async (box) => {

@@ -15,7 +15,11 @@ const script = {
     'resources/read': ({uri}) => ({contents: [{text: 'a note', uri}]}),
   },
   tools: [
-    {annotations: {readOnlyHint: true}, inputSchema: {properties: {path: {type: 'string'}}, required: ['path']}, name: 'read'},
+    {
+      annotations: {readOnlyHint: true},
+      inputSchema: {properties: {path: {type: 'string'}}, required: ['path']},
+      name: 'read',
+    },
     {name: 'big', run: (_, peer) => peer.rawResult('{"content":[],"structuredContent":{"id":12345678901234567891}}')},
     {name: 'bad', run: () => ({content: [], isError: true})},
     {name: 'ask', run: async (_, peer) => JSON.stringify(await peer.ask('elicitation/create', {message: 'Who?'}))},
@@ -38,7 +42,10 @@ describe('the library', () => {
     const puppet = await box.puppet(script)
     box.write('~/.config/mcp-cli/config.json', {mcpServers: {mine: {...puppet.entry, excludeTools: ['leak']}}})
     await using(box, 'mine', {}, async (server) => {
-      assert.deepEqual((await server.listTools()).map(({name}) => name), ['read', 'big', 'bad', 'ask', 'slow'])
+      assert.deepEqual(
+        (await server.listTools()).map(({name}) => name),
+        ['read', 'big', 'bad', 'ask', 'slow'],
+      )
       const {id} = (await server.callTool('big')).structuredContent
       await server.callTool('read', {id, next: 12345678901234567892n, path: 'a', skipped: undefined})
       assert.match(puppet.calls[1].text, /\{"id":12345678901234567891,"next":12345678901234567892,"path":"a"\}/)
@@ -59,8 +66,14 @@ describe('the library', () => {
       const [ada, eve] = await Promise.all([
         ask('Ada'),
         ask('Eve'),
-        assert.rejects(server.callTool('ask'), ({code, result}) => code === 'UNANSWERED' && /decline/.test(result.content[0].text)),
-        assert.rejects(server.callTool('slow', {}, {onProgress: () => stop.abort(), signal: stop.signal}), {code: 'INTERRUPTED', mayHaveRun: true}),
+        assert.rejects(
+          server.callTool('ask'),
+          ({code, result}) => code === 'UNANSWERED' && /decline/.test(result.content[0].text),
+        ),
+        assert.rejects(server.callTool('slow', {}, {onProgress: () => stop.abort(), signal: stop.signal}), {
+          code: 'INTERRUPTED',
+          mayHaveRun: true,
+        }),
         assert.rejects(server.callTool('slow', {}, {timeout: 0.5}), {code: 'TIMEOUT'}),
       ])
       assert.match(ada.content[0].text + eve.content[0].text, /Ada.*Eve/)

@@ -133,7 +133,12 @@ bothWays('shell', (scenario, isKept) => {
       const form = {message: 'Who?', requestedSchema: {properties: {name: {type: 'string'}}}}
       return (await peer.ask('elicitation/create', form)).content.name
     }
-    const {target} = await box.puppet({tools: [{name: 'ask', run}, {name: 'hang', run: (_, peer) => peer.hang()}]})
+    const {target} = await box.puppet({
+      tools: [
+        {name: 'ask', run},
+        {name: 'hang', run: (_, peer) => peer.hang()},
+      ],
+    })
     box.write('lines', 'ask\nhang -t 0.2\nask\n')
     const line = 'printf Ada | node "$0" shell --keep-going --answer name@=/dev/fd/3 -s "$1" 3<&0 <lines'
     assert.equal((await box.launch('sh', ['-c', line, box.executable, target]).done).stdout, 'Ada\nAda\n')

@@ -26,7 +26,10 @@ describe('a plugin’s transport', () => {
       async close() {},
     })`
     await linkPlugin(box, 'picky', declare({schemes: ['http']}), {'main.js': source})
-    const {target} = await box.puppet(doing(() => 'hello'), 'http')
+    const {target} = await box.puppet(
+      doing(() => 'hello'),
+      'http',
+    )
     ok(await box.call({target}), 'hello\n')
     failed(await box.call({target: `${target}?stop`}), /^Error: Not mine\.\nLook\.\n$/)
   })

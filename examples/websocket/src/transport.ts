@@ -8,7 +8,8 @@ const MAX_MESSAGE_BYTES = 256 * 1024 * 1024
 const GOODBYE_MS = 1000
 
 const createTransport: TransportFactory = ({headers, url}, context) => {
-  if (url === undefined) throw context.error('USAGE', 'This transport needs a ws:// or wss:// URL.', {hint: 'Give one.'})
+  if (url === undefined)
+    throw context.error('USAGE', 'This transport needs a ws:// or wss:// URL.', {hint: 'Give one.'})
   let socket: WebSocket
 
   function receive(text: string): void {
