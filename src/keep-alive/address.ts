@@ -1,74 +1,89 @@
-// Where keep-alive processes listen. A caller sends its whole environment there, so the folder must be the user's alone.
-import {lstatSync, mkdirSync} from 'node:fs'
-import {connect, type Socket} from 'node:net'
+// Where keep-alive processes are found. A caller sends one its whole environment, so the folder is the user's alone.
+import {lstatSync, readdirSync, readFileSync, renameSync, writeFileSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 
-import {CliError, systemReason} from '../errors.js'
-import {dataFolder} from '../files/folders.js'
-import {statsOf} from '../files/stats.js'
 import type {Environment} from '../environment.js'
-import type {Fingerprint} from './fingerprint.js'
+import {CliError, systemReason} from '../errors.js'
+import {homeFolder} from '../files/folders.js'
+import {makeFolders} from '../files/make-folders.js'
+import {statsOf} from '../files/stats.js'
+import {shortHash} from './hash.js'
 
+/** What a keep-alive process writes into the folder. Any build may read it, so members are only ever added. */
+export interface Address {
+  id: string
+  /** What a caller must say first. */
+  password: string
+  pid: number
+  /** What the process answers. On Windows, any user can take the name of a pipe whose owner has died. */
+  proof: string
+  /** See shortcuts.ts. */
+  shortcuts: string[]
+  socket: string
+}
+
+const IS_WINDOWS = process.platform === 'win32'
 // The system allows about 104 bytes for a socket's path.
 const LONGEST_FOLDER = 80
+const ADDRESS_SUFFIX = '.keeper'
+const OTHER_FOLDER = `Point ${IS_WINDOWS ? 'LOCALAPPDATA' : 'XDG_RUNTIME_DIR'} at a folder of your own.`
 
-export function socketFolder(env: Environment): string {
-  const name = `mcpcli-${process.getuid?.()}`
+export function runtimeFolder(env: Environment): string {
+  if (IS_WINDOWS) return resolve(env.LOCALAPPDATA || join(homeFolder(env), 'AppData', 'Local'), 'mcpcli', 'run')
+  const name = `mcpcli-${process.getuid!()}`
   const wanted = resolve(env.XDG_RUNTIME_DIR || env.TMPDIR || '/tmp', name)
   return Buffer.byteLength(wanted) <= LONGEST_FOLDER ? wanted : join('/tmp', `${name}-${shortHash(wanted)}`)
 }
 
-/** Whether the folder is there. Throws when it is not private. */
-export function checkFolder(folder: string): boolean {
+/** Whether the folder is there, and closed to other users. Windows closes a user's whole profile. */
+export function isPrivate(folder: string): boolean {
   const stats = statsOf(folder, lstatSync)
-  if (!stats || (stats.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0))
-    return stats !== undefined
-  const message = `${folder} is not a folder that only you can enter, so no server is kept there.`
-  throw new CliError('START_FAILED', message, 'Remove it, or point XDG_RUNTIME_DIR at a folder of your own.')
+  return !!stats?.isDirectory() && (IS_WINDOWS || (stats.uid === process.getuid!() && (stats.mode & 0o077) === 0))
 }
 
-export function makeFolder(folder: string): void {
+export function makePrivateFolder(folder: string): void {
   try {
-    mkdirSync(folder, {mode: 0o700, recursive: true})
+    if (!statsOf(folder, lstatSync)) makeFolders(folder)
   } catch (cause) {
-    throw new CliError(
-      'START_FAILED',
-      `Cannot create ${folder}: ${systemReason(cause)}.`,
-      'Point XDG_RUNTIME_DIR at a folder of your own.',
-    )
+    throw new CliError('START_FAILED', `Cannot create ${folder}: ${systemReason(cause)}.`, OTHER_FOLDER)
   }
-  checkFolder(folder)
+  const message = `${folder} is not a folder that only you can enter, so no server is kept there.`
+  if (!isPrivate(folder)) throw new CliError('START_FAILED', message, OTHER_FOLDER)
 }
 
-/** What a process fixes when it starts. Callers that differ in one of these get different processes. */
-export function processTraits(build: string, env: Environment): Fingerprint {
-  const plugins = statsOf(join(dataFolder(env), 'package.json'))
-  return {
-    'mcpcli’s build': `${build} ${process.execPath} ${process.version}`,
-    NODE_EXTRA_CA_CERTS: env.NODE_EXTRA_CA_CERTS ?? '',
-    NODE_TLS_REJECT_UNAUTHORIZED: env.NODE_TLS_REJECT_UNAUTHORIZED ?? '',
-    'the plugins': String(plugins?.mtimeMs),
-    'the umask': String(process.umask()),
-    'your groups': `${process.getgid?.()} ${process.getgroups?.().join()}`,
+/** Each process has a socket of its own, so none can remove another's. */
+export function socketPath(folder: string, id: string): string {
+  return IS_WINDOWS ? `\\\\.\\pipe\\mcpcli-${id}` : join(folder, `${id}.sock`)
+}
+
+export function addressPath(folder: string, traits: object): string {
+  return join(folder, shortHash(JSON.stringify(traits)) + ADDRESS_SUFFIX)
+}
+
+export function addressPaths(folder: string): string[] {
+  return pathsIn(folder, (name) => name.endsWith(ADDRESS_SUFFIX))
+}
+
+export function pathsIn(folder: string, isWanted: (name: string) => boolean): string[] {
+  try {
+    const names = isPrivate(folder) ? readdirSync(folder) : []
+    return names.filter(isWanted).map((name) => join(folder, name))
+  } catch {
+    return []
   }
 }
 
-export function socketPath(folder: string, traits: Fingerprint): string {
-  return join(folder, `${shortHash(JSON.stringify(traits))}.sock`)
+/** Undefined when it is gone, which a file in this folder may be at any moment. */
+export function readRecord<T>(path: string): T | undefined {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8')) as T
+  } catch {
+    return undefined
+  }
 }
 
-/** Undefined when nobody listens there. */
-export function tryConnect(path: string): Promise<Socket | undefined> {
-  return new Promise((settle) => {
-    const socket = connect(path, () => settle(socket)).once('error', () => settle(undefined))
-  })
-}
-
-/** FNV-1a. Loading node:crypto would take a tenth of a kept call's time. */
-function shortHash(text: string): string {
-  const hash = Buffer.from(text).reduce(
-    (sum, byte) => BigInt.asUintN(64, (sum ^ BigInt(byte)) * 0x100000001b3n),
-    0xcbf29ce484222325n,
-  )
-  return hash.toString(36)
+export function writeRecord(path: string, record: object): void {
+  const temporary = `${path}.${process.pid}`
+  writeFileSync(temporary, JSON.stringify(record), {mode: 0o600})
+  renameSync(temporary, path)
 }

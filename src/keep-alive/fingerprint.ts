@@ -1,55 +1,71 @@
-// All that must be the same for a kept server to serve another call.
+// All that must be the same for a kept server to serve another command.
 import {resolve} from 'node:path'
 
-import type {Target} from '../servers/open.js'
+import type {Environment} from '../environment.js'
 import {findProgram} from '../files/programs.js'
 import {isScriptName} from '../files/scripts.js'
 import {statsOf} from '../files/stats.js'
-import type {Environment} from '../environment.js'
+import type {ServerEntry} from '../plugin-api.js'
+import type {Target} from '../servers/open.js'
 
 /** Each key is how that fact is named to the user. */
 export type Fingerprint = Record<string, string>
 
-const NAME = 'name'
-// A shell or a terminal changes these from one command to the next.
-const SHELL_NOISE = /^(?:_|SHLVL|PWD|OLDPWD|COLUMNS|LINES|PS\d|RANDOM|__fish.*|HYPERFINE_.*)$/
-// What the shared fetch reads: proxies, the place of tokens, and client credentials.
-const NETWORK_SETTING = /^(?:(?:https?|all|no)_proxy|HOME|XDG_STATE_HOME|MCPCLI_(?!KEEP_ALIVE$|SERVER$|CONFIG$).*)$/i
+const ENTRY = 'the entry'
+const NAME = 'the name given to --server'
+const SESSION = 'the session'
+// A shell, a terminal or `serve` changes these from one command to the next.
+const NOISE = /^(?:_|SHLVL|PWD|OLDPWD|COLUMNS|LINES|PS\d|RANDOM|__fish.*|HYPERFINE_.*|MCPCLI_SERVE_CHAIN)$/
+const PROXY = /^(?:https?|all|no)_proxy$/i
+// The place of the tokens, and credentials. A new MCPCLI_ variable counts until it is named here.
+const LOGIN =
+  /^(?:HOME|XDG_STATE_HOME|MCPCLI_(?!(?:CONFIG|KEEP_ALIVE|MAX_OUTPUT|READ_ONLY|SERVE_CHAIN|SERVER|SESSION)$).*)$/
 
-export function fingerprintOf({env: callerEnv, server, transports}: Target): Fingerprint {
-  const {cwd = '', env = {}, headers, ...entry} = server.entry
-  const isLocal = entry.command !== undefined
-  const variables = isLocal
-    ? Object.entries(env).filter(([name]) => !SHELL_NOISE.test(name))
-    : Object.entries(callerEnv).filter(([name]) => NETWORK_SETTING.test(name))
-  // Not every file among the arguments: a database or a log changes with each call.
-  const files = isLocal ? [programOf(entry.command!, env), ...(entry.args ?? []).filter(isScriptName)] : []
+/** In a named session, the caller's folder and the variables that it merely passes on do not count. */
+export function fingerprintOf(target: Target, session?: string): Fingerprint {
+  const {bridged, env: callerEnv, isAnonymous, server, transports} = target
+  const {entry, identity = entry} = server
+  const {cwd: namedFolder, env: namedVariables, headers = {}, ...rest} = identity
+  const isNamed = session !== undefined
+  const folder = isNamed ? namedFolder : entry.cwd
+  const inherited = isNamed ? [] : pick(entry.env, (name) => !NOISE.test(name))
+  const network = pick(callerEnv, (name) => LOGIN.test(name) || (!isNamed && PROXY.test(name)))
+  const variables = new Map([...(entry.url ? network : []), ...inherited, ...Object.entries(namedVariables ?? {})])
   return {
-    [NAME]: server.name,
-    'the entry': JSON.stringify([entry, isLocal ? undefined : env]),
-    'the headers': JSON.stringify(Object.entries(headers ?? {}).sort()),
+    // A script has another relative path in each folder.
+    [NAME]: isNamed && !server.isKnown ? JSON.stringify(rest) : server.name,
+    [SESSION]: session ?? '',
+    [ENTRY]: JSON.stringify(rest),
+    'the client that it was opened for': JSON.stringify([bridged, isAnonymous]),
+    'the config file': (isNamed && server.configPath) || '',
+    'the headers': JSON.stringify(Object.entries(headers).sort()),
+    'the program': isNamed ? '' : programFiles(entry).join(),
     'the protocol revision': server.protocol ?? '',
     'the roots': JSON.stringify(server.roots),
-    'the script file': files.map((file) => versionOf(resolve(cwd, file))).join(),
     'the transport’s plugin': transports.map((transport) => transport.stamp?.()).join(''),
     // A folder that was deleted and made again has the same path, and the server is still in the old one.
-    'the working folder': `${cwd} ${cwd && statsOf(cwd)?.ino}`,
-    ...Object.fromEntries(variables.sort().map(([name, value = '']) => [`the variable ${name}`, value])),
+    'the working folder': folder ? `${folder} ${statsOf(folder)?.ino}` : '',
+    ...Object.fromEntries([...variables].sort().map(([name, value = '']) => [`the variable ${name}`, value])),
   }
 }
 
-/** What sets two copies of one server apart. Undefined for two different servers. */
-export function differences(first: Fingerprint, second: Fingerprint): string[] | undefined {
-  if (first[NAME] !== second[NAME] && first['the entry'] !== second['the entry']) return undefined
-  const differing = Object.keys({...first, ...second}).filter((key) => first[key] !== second[key])
-  return differing.map((key) => (key === NAME ? 'the name given to --server' : key))
+/** The program, and the code among its arguments. Not every file there: a database changes with each call. */
+export function programFiles({args = [], command, cwd = '', env = {}}: ServerEntry): string[] {
+  if (command === undefined) return []
+  const program = /[/\\]/.test(command) ? command : (findProgram(command, env) ?? command)
+  return [program, ...args.filter(isScriptName)].map((file) => resolve(cwd, file))
 }
 
-function programOf(command: string, env: Environment): string {
-  return command.includes('/') ? command : (findProgram(command, env) ?? command)
+export function isSameServer(first: Fingerprint, second: Fingerprint): boolean {
+  return first[NAME] === second[NAME] || first[ENTRY] === second[ENTRY]
 }
 
-function versionOf(path: string): string {
-  const {mtimeMs, size} = statsOf(path) ?? {}
-  return `${size} ${mtimeMs}`
+/** Why a new copy of a server is not the kept one. Undefined when it was asked to be another, by a session's name. */
+export function differences(kept: Fingerprint, wanted: Fingerprint): string[] | undefined {
+  if (kept[SESSION] !== wanted[SESSION]) return wanted[SESSION] ? undefined : [SESSION]
+  return Object.keys({...kept, ...wanted}).filter((key) => kept[key] !== wanted[key])
+}
+
+function pick(env: Environment = {}, isWanted: (name: string) => boolean): Array<[string, string | undefined]> {
+  return Object.entries(env).filter(([name]) => isWanted(name))
 }

@@ -1,61 +1,55 @@
 // The keep-alive process: runs each caller's real command, over servers that stay up in between.
-import {once} from 'node:events'
-import {rmSync} from 'node:fs'
-import {createServer, type Server, type Socket} from 'node:net'
-import {dirname} from 'node:path'
-
-import {lock} from 'proper-lockfile'
-
-import type {Host} from '../cli/base-command.js'
-import {EXIT_STATUS} from '../errors.js'
+import {usageError} from '../errors.js'
+import {open} from '../servers/open.js'
 import {Context} from '../terminal/context.js'
+import {report} from '../terminal/report.js'
 import {abortable, deferred} from '../waiting.js'
-import {tryConnect} from './address.js'
 import type {Fingerprint} from './fingerprint.js'
+import {type Connections, isKept, type Lease} from './keeping.js'
+import {Listener} from './listener.js'
+import {KEEPER_ENDED, tidyMarks} from './marks.js'
 import {Pool} from './pool.js'
-import {askAll} from './queries.js'
+import {askAll, readAddresses} from './queries.js'
 import {RemoteCaller} from './remote-caller.js'
-import {startWatchdog} from './watchdog.js'
-import {type FromCaller, type Query, type Run, type ToCaller, Wire} from './wire.js'
+import {shortcutsFor} from './shortcuts.js'
+import type {Traits} from './traits.js'
+import type {FromCaller, KeeperWire, Run} from './wire.js'
 
 /** Finds the command in these words. What it returns runs that command, to its exit status. */
-export type CommandFinder = (argv: string[]) => ((host: Host) => Promise<number>) | undefined
-
-type KeeperWire = Wire<FromCaller, ToCaller>
+export type CommandFinder = (
+  argv: string[],
+) => ((host: {connections: Connections; context: Context}) => Promise<number>) | undefined
 
 const FIRST_CALLER_MS = 10_000
-const LOCKING = {
-  realpath: false,
-  retries: {factor: 1, minTimeout: 20, retries: 500},
-  stale: 2000,
-  onCompromised: (): void => {},
-}
 
 export class Keeper {
   /** Open sockets, and commands that are still running. */
   #busy = 0
   #hasServed = false
   readonly #idle = deferred()
+  readonly #listener: Listener
   readonly #pool: Pool
-  readonly #server: Server = createServer((socket) => this.#accept(socket))
 
   constructor(
-    private readonly path: string,
-    traits: Fingerprint,
+    private readonly folder: string,
+    traits: Traits,
     private readonly findCommand: CommandFinder,
   ) {
+    this.#listener = new Listener(folder, traits, (wire) => this.#accept(wire))
     this.#pool = new Pool({
-      compareElsewhere: (fingerprint) =>
-        askAll<string[]>(dirname(path), {fingerprint, type: 'compare'}, path).catch(() => []),
+      folder,
+      makeWayElsewhere: (fingerprint) => this.#makeWayElsewhere(fingerprint),
       onRemove: () => this.#endIfIdle(),
+      open,
+      socket: this.#listener.address.socket,
       traits,
     })
   }
 
-  /** Resolves when nothing is kept any more, or at once when another process has the socket. */
+  /** Resolves when nothing is kept any more, or at once when another process serves the same callers. */
   async serve(signal: AbortSignal): Promise<void> {
-    if (!(await this.#listen())) return
-    startWatchdog()
+    await tidyMarks(this.folder)
+    if (!(await this.#listener.listen(signal))) return
     const timer = setTimeout(() => {
       this.#hasServed = true
       this.#endIfIdle()
@@ -64,71 +58,76 @@ export class Keeper {
       await abortable(this.#idle.promise, signal)
     } finally {
       clearTimeout(timer)
-      this.#server.close()
-      await this.#pool.stop()
+      this.#listener.close()
+      await this.#pool.stop(undefined, KEEPER_ENDED)
     }
   }
 
-  #accept(socket: Socket): void {
-    const wire: KeeperWire = new Wire(socket)
-    void this.#whileBusy(new Promise((resolve) => socket.on('close', resolve)))
-    wire.onFrame = (frame): void =>
-      void this.#whileBusy(frame.type === 'run' ? this.#run(frame, wire) : this.#answer(frame as Query, wire))
+  #accept(wire: KeeperWire): void {
+    void this.#whileBusy(new Promise((resolve) => wire.socket.on('close', resolve)))
+    wire.onFrame = (frame): void => {
+      if (frame.type === 'ping') return wire.send({type: 'pong'})
+      const work = frame.type === 'run' ? this.#run(frame, wire) : this.#answer(frame, wire)
+      void this.#whileBusy(work.finally(() => wire.socket.end()))
+    }
   }
 
-  async #answer(query: Query, wire: KeeperWire): Promise<void> {
-    const pool = this.#pool
-    const answer =
-      query.type === 'stop'
-        ? await pool.stop(query.ids)
-        : query.type === 'compare'
-          ? pool.compare(query.fingerprint)
-          : pool.list()
-    wire.send({answer, type: 'answer'})
-    wire.socket.end()
+  async #answer(query: FromCaller, wire: KeeperWire): Promise<void> {
+    if (query.type === 'stop') await this.#pool.stop(query.ids)
+    if (query.type === 'list') wire.send({answer: this.#pool.list(), type: 'answer'})
+    if (query.type === 'make-way') wire.send({answer: await this.#pool.makeWay(query.fingerprint), type: 'answer'})
+  }
+
+  /** The pool as one command sees it. `leases` collects what that command takes. */
+  #connectionsFor(run: Run, leases: Lease[]): Connections {
+    return {
+      acquire: async (target, context, keeping) => {
+        const lease = await this.#pool.acquire(target, context, keeping)
+        leases.push(lease)
+        const name = run.argv.slice(0, this.findCommand(run.argv.slice(0, 1)) ? 1 : 2)
+        if (isKept(keeping)) this.#listener.addShortcuts(shortcutsFor(run, name, keeping.askedBy === 'entry'))
+        return lease
+      },
+      acquireById: (id) => {
+        const lease = this.#pool.acquireById(id)
+        if (lease) leases.push(lease)
+        return lease
+      },
+    }
   }
 
   #endIfIdle(): void {
     if (!this.#hasServed || this.#busy > 0 || !this.#pool.isEmpty) return
-    this.#server.close()
+    this.#listener.close()
     this.#idle.resolve()
   }
 
-  /** Under a lock, or two processes could each take the other's new socket for a stale one. */
-  async #listen(): Promise<boolean> {
-    const unlock = await lock(this.path, LOCKING)
-    try {
-      const other = await tryConnect(this.path)
-      other?.destroy()
-      if (other) return false
-      rmSync(this.path, {force: true})
-      await once(this.#server.listen(this.path), 'listening')
-      return true
-    } finally {
-      await unlock().catch(() => {})
-    }
+  async #makeWayElsewhere(fingerprint: Fingerprint): Promise<string[][]> {
+    const others = readAddresses(this.folder).filter(({id}) => id !== this.#listener.address.id)
+    return (await askAll<string[]>(others, {fingerprint, type: 'make-way'})).flatMap(({answer}) => answer ?? [])
   }
 
   async #run(run: Run, wire: KeeperWire): Promise<void> {
     this.#hasServed = true
-    const command = this.findCommand(run.argv)
-    wire.send({type: command ? 'accepted' : 'run-it-yourself'})
-    if (!command) return
-
     const caller = new RemoteCaller(run, wire)
     const context = new Context(caller)
+    const exit = (status: number): void => wire.send({status, type: 'exit'})
     let hasEnded = false
     wire.onFrame = (frame, body): void => {
-      if (frame.type !== 'signal') caller.receive(frame, body)
-      else if (!context.interrupts.raise(frame.name) && frame.name === 'SIGINT')
-        wire.send({status: EXIT_STATUS.INTERRUPTED, type: 'exit'})
+      if (frame.type === 'ping' || frame.type === 'signal') wire.send({type: 'pong'})
+      if (frame.type === 'signal') context.interrupts.receive(frame.name, exit)
+      else caller.receive(frame, body)
     }
-    wire.socket.on('close', () => hasEnded || context.interrupts.raise('SIGHUP'))
+    wire.socket.on('close', () => hasEnded || context.interrupts.receive('SIGHUP', exit))
+
+    const leases: Lease[] = []
     try {
-      wire.send({status: await command({connections: this.#pool, context}), type: 'exit'})
+      const command = this.findCommand(run.argv)
+      exit(await (command ? command({connections: this.#connectionsFor(run, leases), context}) : refuse(context)))
     } finally {
       hasEnded = true
-      wire.socket.end()
+      // A lease that a command forgot would keep its server for ever.
+      await Promise.all(leases.map((lease) => lease.release()))
     }
   }
 
@@ -139,4 +138,11 @@ export class Keeper {
     this.#busy--
     this.#endIfIdle()
   }
+}
+
+async function refuse(context: Context): Promise<number> {
+  const message = 'The keep-alive process is of another version of mcpcli, which does not have this command.'
+  const status = await report(usageError(message, 'See what it keeps with: mcpcli sessions list'), context)
+  await context.stderr.flush()
+  return status
 }

@@ -1,47 +1,31 @@
-// The servers that are being kept.
+// The servers that one keep-alive process keeps.
+import {CliError} from '../errors.js'
 import type {Connection} from '../mcp/connection.js'
-import {open, type Target} from '../servers/open.js'
-import {FOREVER_MS} from '../limits.js'
+import type {Target} from '../servers/open.js'
 import type {Context} from '../terminal/context.js'
-import {differences, type Fingerprint, fingerprintOf} from './fingerprint.js'
-import {type Connections, freshConnections, type Keeping, type Lease} from './keeping.js'
-
-/** A row of `sessions list`. */
-export interface KeptRow {
-  /** How many commands are using it now. */
-  active: number
-  commands: number
-  cwd?: string
-  /** When it ends if nobody uses it. Absent while somebody does. */
-  expiresAt?: string
-  id: string
-  /** Of the keep-alive process. */
-  pid: number
-  server: string
-  startedAt: string
-}
+import {differences, type Fingerprint, fingerprintOf, isSameServer} from './fingerprint.js'
+import {type Connections, freshConnections, isKept, type Keeping, type Lease} from './keeping.js'
+import {Kept, type KeptRow, newId} from './kept.js'
+import {explainLoss, markPath, rearm, removeMark, writeMark} from './marks.js'
+import type {Traits} from './traits.js'
 
 export interface PoolOptions {
-  /** How a server differs from its copies in other keep-alive processes. */
-  compareElsewhere(fingerprint: Fingerprint): Promise<string[][]>
+  folder: string
+  /** `makeWay` in each of the other keep-alive processes. */
+  makeWayElsewhere(fingerprint: Fingerprint): Promise<string[][]>
   onRemove(): void
-  traits: Fingerprint
-}
-
-interface Kept {
-  connection: Connection
-  fingerprint: Fingerprint
-  idleUntil: number
-  key: string
-  row: KeptRow
-  timer?: NodeJS.Timeout
+  open: (target: Target) => Connection
+  socket: string
+  traits: Traits
 }
 
 const MOST_NAMED_DIFFERENCES = 5
+const WAS_EDITED = 'Its program has changed.'
+const WAS_IDLE = 'Its idle time had run out.'
 
 export class Pool implements Connections {
-  readonly #closing = new Set<Promise<void>>()
-  readonly #kept = new Map<string, Kept>()
+  readonly #closing = new Map<Kept, Promise<void>>()
+  readonly #kept = new Set<Kept>()
 
   constructor(private readonly options: PoolOptions) {}
 
@@ -50,94 +34,118 @@ export class Pool implements Connections {
   }
 
   async acquire(target: Target, context: Context, keeping: Keeping): Promise<Lease> {
-    const keepSeconds = keeping.seconds
-    if (keepSeconds === 0) return freshConnections.acquire(target, context, keeping)
-    const fingerprint = {...fingerprintOf(target), ...this.options.traits}
+    if (!isKept(keeping)) return freshConnections.acquire(target, context, keeping)
+    const fingerprint = {...fingerprintOf(target, keeping.session), ...this.options.traits}
     const key = JSON.stringify(fingerprint)
-    const found = this.#kept.get(key)
-    const cause = found?.connection.failure
-    if (cause) void this.#remove(found)
-
-    // No await comes before this, so calls that race find each other's server.
-    const kept = this.#kept.get(key) ?? this.#add(key, fingerprint, target, context)
-    kept.row.active++
-    kept.row.commands++
-    clearTimeout(kept.timer)
-
-    if (cause && found.connection.hasOpened)
-      context.stderr.warn(`The kept server is started again, and its state is gone. ${cause.message}`)
-    else if (!found) await this.#explainSecondCopy(kept, context)
-    return {connection: kept.connection, release: (discard) => this.#release(kept, keepSeconds, discard)}
+    // No await comes before the server is added, so calls that race find each other's.
+    const found = this.#living().find((kept) => kept.key === key && !kept.isOutdated)
+    const kept = found ?? this.#add(target, fingerprint, keeping, context)
+    kept.target = target
+    const lease = this.#lend(kept, keeping.seconds)
+    if (found) rearm(kept.mark)
+    else kept.ready = this.#prepare(kept, context)
+    await kept.ready
+    return lease
   }
 
-  compare(fingerprint: Fingerprint): string[][] {
-    const all = this.#living().map((kept) => differences(kept.fingerprint, fingerprint) ?? [])
-    return all.filter(({length}) => length > 0)
+  acquireById(id: string): Lease | undefined {
+    const kept = this.#living().find((other) => other.id === id)
+    return kept && this.#lend(kept, 0)
   }
 
   list(): KeptRow[] {
-    return this.#living().map(({idleUntil, row}) => ({
-      ...row,
-      ...(row.active === 0 && {expiresAt: new Date(idleUntil).toISOString()}),
-    }))
+    return this.#living().map(({row}) => row)
   }
 
-  /** Ends these, or all. Resolves to the ids of those that were running. */
-  async stop(ids?: string[]): Promise<string[]> {
-    const chosen = [...this.#kept.values()].filter(({row}) => ids?.includes(row.id) ?? true)
-    const running = chosen.filter(({connection}) => !connection.failure).map(({row}) => row.id)
-    await Promise.all([...chosen.map((kept) => this.#remove(kept)), ...this.#closing])
-    return running
-  }
-
-  #add(key: string, fingerprint: Fingerprint, target: Target, {stderr}: Context): Kept {
-    const id = Math.random().toString(36).slice(2, 8).padEnd(6, '0')
-    const {entry, name} = target.server
-    const row = {
-      id,
-      server: stderr.secrets.mask(name),
-      cwd: entry.cwd,
-      pid: process.pid,
-      startedAt: new Date().toISOString(),
-      commands: 0,
-      active: 0,
+  /** Ends the dead and the outdated copies of a server that is about to start. Resolves to how each other one differs. */
+  async makeWay(fingerprint: Fingerprint): Promise<string[][]> {
+    const isCopy = (kept: Kept): boolean => isSameServer(kept.fingerprint, fingerprint)
+    for (const kept of [...this.#kept].filter(isCopy)) {
+      if (kept.connection.failure) void this.#remove(kept, kept.connection.failure.message)
+      else if (kept.active === 0 && !kept.isHeld && kept.isOutdated) void this.#remove(kept, WAS_EDITED)
     }
-    const kept = {connection: open(target), fingerprint, idleUntil: 0, key, row}
-    this.#kept.set(key, kept)
+    await Promise.all([...this.#closing].flatMap(([kept, closing]) => (isCopy(kept) ? closing : [])))
+    return this.#living()
+      .filter(isCopy)
+      .map((kept) => {
+        const differing = differences(kept.fingerprint, fingerprint)
+        return differing && kept.isOutdated ? [...differing, 'the script file'] : (differing ?? [])
+      })
+      .filter(({length}) => length > 0)
+  }
+
+  /** Ends these, or all. With an `ending`, the next command for each is told of it. */
+  async stop(ids?: string[], ending?: string): Promise<void> {
+    for (const kept of [...this.#kept]) if (ids?.includes(kept.id) ?? true) void this.#remove(kept, ending)
+    await Promise.all(this.#closing.values())
+  }
+
+  #add(target: Target, fingerprint: Fingerprint, {session}: Keeping, {cwd, secrets}: Context): Kept {
+    const {folder, open, socket} = this.options
+    const {server} = target
+    const id = newId()
+    const label = {id, server: secrets.mask(server.name), session, config: server.configPath, cwd: server.entry.cwd}
+    const mark = {...label, startedIn: cwd, path: markPath(folder, server, id), socket}
+    const onExpiry = (kept: Kept): void => void this.#remove(kept, kept.connection.failure?.message ?? WAS_IDLE)
+    const kept = new Kept(target, fingerprint, mark, {onExpiry, open})
+    this.#kept.add(kept)
+    writeMark(mark)
     return kept
   }
 
-  async #explainSecondCopy({fingerprint, row}: Kept, {stderr}: Context): Promise<void> {
-    const copies = [...this.compare(fingerprint), ...(await this.options.compareElsewhere(fingerprint))]
-    const [nearest] = copies.sort((a, b) => a.length - b.length)
-    if (!nearest) return
-    const named =
-      nearest.slice(0, MOST_NAMED_DIFFERENCES).join(', ') + (nearest.length > MOST_NAMED_DIFFERENCES ? ' and more' : '')
-    stderr.warn(
-      `A second copy of ${row.server} is started, with blank state. It differs from the kept one in ${named}.`,
-    )
+  #lend(kept: Kept, idleSeconds: number): Lease {
+    let isReleased = false
+    const release = async (discard = false): Promise<void> => {
+      if (isReleased) return
+      const {failure, hasOpened} = kept.connection
+      if (discard && hasOpened && !failure && (kept.active > 1 || kept.isHeld)) throw inUse(kept)
+      isReleased = true
+      kept.leave(idleSeconds)
+      if (kept.active > 0) return void (discard && failure && (await this.#remove(kept)))
+      if (discard || !hasOpened) await this.#remove(kept)
+      // An edit while it was in use has had a new copy started, so this one can never be reached again.
+      else if (!kept.isHeld && this.#isReplaced(kept)) await this.#remove(kept)
+    }
+    kept.enter()
+    return {connection: kept.connection, kept, release}
+  }
+
+  #isReplaced(kept: Kept): boolean {
+    return this.#living().some((other) => other !== kept && other.key === kept.key) && kept.isOutdated
   }
 
   #living(): Kept[] {
-    return [...this.#kept.values()].filter(({connection}) => !connection.failure)
+    return [...this.#kept].filter(({connection}) => !connection.failure)
   }
 
-  async #release(kept: Kept, keepSeconds: number, discard = false): Promise<void> {
-    // A short wish does not cut an earlier, longer one.
-    kept.idleUntil = Math.max(kept.idleUntil, Date.now() + Math.min(keepSeconds * 1000, FOREVER_MS))
-    const isIdle = --kept.row.active === 0
-    if (discard || (isIdle && !kept.connection.hasOpened)) return this.#remove(kept)
-    if (isIdle && this.#kept.get(kept.key) === kept)
-      kept.timer = setTimeout(() => void this.#remove(kept), kept.idleUntil - Date.now())
+  /** Clears the way for a new copy, and says why its state is blank if the caller may expect otherwise. */
+  async #prepare({fingerprint, mark, target}: Kept, context: Context): Promise<void> {
+    const copies = await Promise.all([this.makeWay(fingerprint), this.options.makeWayElsewhere(fingerprint)])
+    if (await explainLoss(target.server, mark.session, context)) return
+    const [nearest] = copies.flat().sort((a, b) => a.length - b.length)
+    if (!nearest) return
+    const more = nearest.length > MOST_NAMED_DIFFERENCES ? ' and more' : ''
+    const named = nearest.slice(0, MOST_NAMED_DIFFERENCES).join(', ') + more
+    context.warn(
+      `A second copy of ${mark.server} is started, with blank state. It differs from the kept one in ${named}.`,
+    )
   }
 
-  async #remove(kept: Kept): Promise<void> {
-    clearTimeout(kept.timer)
-    if (this.#kept.get(kept.key) === kept) this.#kept.delete(kept.key)
+  async #remove(kept: Kept, ending?: string): Promise<void> {
+    kept.stopClock()
+    if (!this.#kept.delete(kept)) return this.#closing.get(kept)
+    const hadState = kept.connection.hasOpened && (kept.isWanted || kept.active > 0)
+    if (ending && hadState) writeMark({...kept.mark, ending})
+    else removeMark(kept.mark)
     const closing = kept.connection.close()
-    this.#closing.add(closing)
+    this.#closing.set(kept, closing)
     await closing
-    this.#closing.delete(closing)
+    this.#closing.delete(kept)
     this.options.onRemove()
   }
+}
+
+function inUse({active, id, mark}: Kept): CliError {
+  const message = `${mark.server} was left running, because ${active > 1 ? 'another command' : 'a task'} is using it.`
+  return new CliError('START_FAILED', message, `Try again later, or end it for everyone: mcpcli sessions stop ${id}`)
 }

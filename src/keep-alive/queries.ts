@@ -1,30 +1,46 @@
-// Asks every keep-alive process of this user. There are several after an update, until the old ones are idle.
-import {readdirSync} from 'node:fs'
-import {join} from 'node:path'
+// Asks the keep-alive processes of this user. There are several after an update, until the old ones are idle.
+import type {Environment} from '../environment.js'
+import {type Address, addressPaths, readRecord, runtimeFolder} from './address.js'
+import {connectTo} from './connect.js'
+import {silentKeeper} from './forward.js'
+import type {KeptRow} from './kept.js'
+import {readMarks} from './marks.js'
+import type {Query} from './wire.js'
 
-import {asArray} from '../json/values.js'
-import {settlesWithin} from '../waiting.js'
-import {checkFolder, tryConnect} from './address.js'
-import {type FromCaller, type Query, type ToCaller, Wire} from './wire.js'
-
-// Stopping waits for servers that do not want to go.
-const PATIENCE_MS = {compare: 500, list: 5000, stop: 10_000}
-
-/** The answers, joined into one list. */
-export async function askAll<T>(folder: string, query: Query, except?: string): Promise<T[]> {
-  const names = checkFolder(folder) ? readdirSync(folder).filter((name) => name.endsWith('.sock')) : []
-  const paths = names.map((name) => join(folder, name)).filter((path) => path !== except)
-  return (await Promise.all(paths.map((path) => ask(path, query)))).flat() as T[]
+export interface Reply<T> {
+  address: Address
+  /** Undefined when the process does not answer. */
+  answer?: T[]
 }
 
-async function ask(path: string, query: Query): Promise<unknown[]> {
-  const socket = await tryConnect(path)
-  if (!socket) return []
-  let answer: unknown
-  const wire = new Wire<ToCaller, FromCaller>(socket)
-  wire.onFrame = (frame): void => void (answer = frame.type === 'answer' && frame.answer)
-  wire.send(query)
-  await settlesWithin(new Promise((resolve) => socket.on('close', resolve)), PATIENCE_MS[query.type])
-  socket.destroy()
-  return asArray(answer)
+const PATIENCE_MS = {list: 3000, 'make-way': 1000, stop: 3000}
+
+export function readAddresses(folder: string): Address[] {
+  return addressPaths(folder).flatMap((path) => readRecord<Address>(path) ?? [])
+}
+
+export function askAll<T>(addresses: Address[], query: Query): Promise<Array<Reply<T>>> {
+  return Promise.all(addresses.map(async (address) => ({address, answer: (await ask(address, query)) as T[]})))
+}
+
+export function listKept(env: Environment): Promise<Array<Reply<KeptRow>>> {
+  return askAll(readAddresses(runtimeFolder(env)), {type: 'list'})
+}
+
+/** The other process that keeps this server. */
+export async function findKeeperOf(id: string, env: Environment): Promise<Address | undefined> {
+  const replies = (await listKept(env)).filter(({address}) => address.pid !== process.pid)
+  const socket = readMarks(runtimeFolder(env)).find((mark) => mark.id === id && !mark.ending)?.socket
+  const silent = replies.find(({address, answer}) => !answer && address.socket === socket)
+  if (silent) throw silentKeeper(silent.address)
+  return replies.find(({answer}) => answer?.some((row) => row.id === id))?.address
+}
+
+async function ask(address: Address, query: Query): Promise<unknown[] | undefined> {
+  const line = await connectTo(address, {busyMs: PATIENCE_MS[query.type], stillMs: Infinity})
+  if (typeof line === 'string') return line === 'closed' ? [] : undefined
+  let answer: unknown[] = []
+  line.wire.onFrame = (frame): void => void (frame.type === 'answer' && (answer = frame.answer))
+  line.wire.send(query)
+  return (await line.ended) === 'closed' ? answer : undefined
 }

@@ -3,11 +3,13 @@ import {resolve} from 'node:path'
 import {Readable} from 'node:stream'
 
 import {openFile} from '../files/open.js'
+import {statsOf} from '../files/stats.js'
 import type {Environment} from '../environment.js'
-import type {Caller, InputStream} from '../terminal/context.js'
+import type {Caller, InputStream, StdinState} from '../terminal/context.js'
+import {isStdinPath} from '../terminal/process-caller.js'
 import type {Sink} from '../terminal/output.js'
 import {deferred, type Deferred} from '../waiting.js'
-import type {Fault, FromCaller, Run, StreamName, ToCaller, Wire} from './wire.js'
+import type {Fault, FromCaller, KeeperWire, Run, StreamName} from './wire.js'
 
 // These name the caller's own descriptors and terminal, which only it can open.
 const CALLERS_OWN = /^\/(?:dev|proc\/self)\//
@@ -21,31 +23,46 @@ export class RemoteCaller implements Caller {
   readonly stderr: Sink
   readonly stdout: Sink
   readonly #inputs = new Map<string, InputStream>()
-  readonly #writes: Record<StreamName, Array<Deferred<void>>> = {stderr: [], stdout: []}
+  #peek?: Deferred<StdinState>
+  #writeCount = 0
+  readonly #writes = new Map<number, Deferred<void>>()
 
   constructor(
     private readonly run: Run,
-    private readonly wire: Wire<FromCaller, ToCaller>,
+    private readonly wire: KeeperWire,
   ) {
     this.cwd = run.cwd
     this.env = run.env
     this.stderr = this.#sink('stderr')
     this.stdout = this.#sink('stdout')
     wire.socket.on('close', () => {
-      for (const write of Object.values(this.#writes).flat()) write.reject(errorOf(GONE))
+      for (const waiting of [...this.#writes.values(), this.#peek]) waiting?.reject(errorOf(GONE))
     })
   }
 
   open(path: string): AsyncIterable<Buffer> {
-    if (path === '-' || path === '/dev/stdin') return this.stdin()
-    return CALLERS_OWN.test(path) ? this.#input(path) : openFile(resolve(this.cwd, path))
+    if (isStdinPath(path)) return this.stdin()
+    const absolute = resolve(this.cwd, path)
+    // Whoever opens a pipe or a device may have to wait, and this process serves others too.
+    const isPlain = !CALLERS_OWN.test(absolute) && statsOf(absolute)?.isFile()
+    return isPlain ? openFile(absolute) : this.#input(path)
+  }
+
+  peekStdin(): Promise<StdinState> {
+    if (this.wire.socket.destroyed) return Promise.reject(errorOf(GONE))
+    if (!this.#peek) this.wire.send({type: 'peek'})
+    return (this.#peek ??= deferred<StdinState>()).promise
   }
 
   receive(frame: FromCaller, body: Buffer): void {
     if (frame.type === 'written') {
-      const write = this.#writes[frame.stream].shift()
+      const write = this.#writes.get(frame.write)
+      this.#writes.delete(frame.write)
       if (frame.fault) write?.reject(errorOf(frame.fault))
       else write?.resolve()
+    } else if (frame.type === 'peeked') {
+      if (frame.fault) this.#peek?.reject(errorOf(frame.fault))
+      else this.#peek?.resolve(frame.state!)
     } else if (frame.type === 'chunk') {
       const input = this.#inputs.get(frame.path)
       if (frame.fault) input?.destroy(errorOf(frame.fault))
@@ -70,6 +87,8 @@ export class RemoteCaller implements Caller {
       // Between questions, what the user types ahead is left in the terminal.
       input.on('pause', () => this.wire.send({type: 'pause'})).on('resume', read)
     }
+    // A named pipe can be opened again, for its next writer.
+    if (path !== '-') input.on('close', () => this.#inputs.delete(path))
     this.#inputs.set(path, input)
     return input
   }
@@ -79,8 +98,8 @@ export class RemoteCaller implements Caller {
     const write = (data: string | Uint8Array): Promise<void> => {
       if (this.wire.socket.destroyed) return Promise.reject(errorOf(GONE))
       const written = deferred()
-      this.#writes[stream].push(written)
-      this.wire.send({stream, type: 'write'}, data)
+      this.#writes.set(++this.#writeCount, written)
+      this.wire.send({stream, type: 'write', write: this.#writeCount}, data)
       return written.promise
     }
     return {...this.run.sinks[stream], write}

@@ -2,6 +2,7 @@
 import type {Socket} from 'node:net'
 
 import type {Environment} from '../environment.js'
+import type {StdinState} from '../terminal/context.js'
 import type {SignalName} from '../terminal/interrupts.js'
 import type {Sink} from '../terminal/output.js'
 import type {Fingerprint} from './fingerprint.js'
@@ -23,23 +24,30 @@ export interface Fault {
   message: string
 }
 
-/** Any build may ask any other these, so their form stays as it is. */
-export type Query = {fingerprint: Fingerprint; type: 'compare'} | {ids?: string[]; type: 'stop'} | {type: 'list'}
+export type Query = {fingerprint: Fingerprint; type: 'make-way'} | {ids?: string[]; type: 'stop'} | {type: 'list'}
 
+// A caller of one build may reach a process of another, so frames and their members are only ever added.
 export type FromCaller =
   | Query
   | Run
   | {fault?: Fault; path: string; type: 'chunk'}
-  | {fault?: Fault; stream: StreamName; type: 'written'}
+  | {fault?: Fault; state?: StdinState; type: 'peeked'}
+  | {fault?: Fault; type: 'written'; write: number}
   | {name: SignalName; type: 'signal'}
+  | {password: string; type: 'hello'}
+  | {type: 'ping'}
 
 export type ToCaller =
-  | {answer: unknown; type: 'answer'}
+  | {answer: unknown[]; type: 'answer'}
   | {isRaw: boolean; type: 'raw-mode'}
   | {path: string; type: 'read'}
+  | {proof: string; type: 'welcome'}
   | {status: number; type: 'exit'}
-  | {stream: StreamName; type: 'write'}
-  | {type: 'accepted' | 'pause' | 'run-it-yourself'}
+  | {stream: StreamName; type: 'write'; write: number}
+  | {type: 'pause' | 'peek' | 'pong'}
+
+export type CallerWire = Wire<ToCaller, FromCaller>
+export type KeeperWire = Wire<FromCaller, ToCaller>
 
 const LENGTHS = 8
 
@@ -77,8 +85,18 @@ export class Wire<In, Out> {
       this.#chunks = [isWhole ? bytes.subarray(end) : bytes]
       this.#length = this.#chunks[0]!.length
       this.#needed = isWhole ? LENGTHS : end
-      if (isWhole)
-        this.onFrame(JSON.parse(bytes.toString('utf8', LENGTHS, bodyStart)) as In, bytes.subarray(bodyStart, end))
+      if (!isWhole) return
+      const header = parseHeader(bytes.toString('utf8', LENGTHS, bodyStart))
+      if (!header) return void this.socket.destroy()
+      this.onFrame(header as In, bytes.subarray(bodyStart, end))
     }
+  }
+}
+
+function parseHeader(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
   }
 }

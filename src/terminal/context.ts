@@ -12,12 +12,16 @@ export interface InputStream extends Readable {
   setRawMode?(isRaw: boolean): unknown
 }
 
+export type StdinState = 'ended' | 'silent' | 'waiting'
+
 /** The caller's side of things, as the process or a socket supplies it. */
 export interface Caller {
   cwd: string
   env: Environment
   /** Opens a file as the caller sees it: /dev/stdin and /dev/fd/N are its own. */
   open(path: string): AsyncIterable<Buffer>
+  /** Whether input is on stdin now. It never waits, and may use up what it finds. Not for a terminal. */
+  peekStdin(): Promise<StdinState>
   stderr: Sink
   /** A function, because opening stdin has a cost and most runs never read it. */
   stdin(): InputStream
@@ -32,6 +36,8 @@ export class Context {
   readonly prompter: Prompter
   readonly stderr: Notices
   readonly stdout: Output
+  /** How many times -v was given. The command sets it. */
+  verbosity = 0
 
   constructor(readonly caller: Caller) {
     const {cwd, env, stderr, stdout} = caller

@@ -1,26 +1,54 @@
 // The caller of an ordinary run: this process.
-import {fstatSync, writeFileSync} from 'node:fs'
+import {createReadStream, fstatSync, readSync, writeFileSync} from 'node:fs'
 import {resolve} from 'node:path'
 import {isatty} from 'node:tty'
 
 import {openFile} from '../files/open.js'
-import type {Caller} from './context.js'
+import type {Caller, InputStream, StdinState} from './context.js'
+import {SIGNAL_CODES, type SignalName} from './interrupts.js'
 import type {Sink} from './output.js'
 
-const STDIN_PATHS = new Set(['-', '/dev/stdin'])
+export function isStdinPath(path: string): boolean {
+  return path === '-' || path === '/dev/stdin'
+}
 
 export function processCaller(): Caller {
   const cwd = workingFolder()
+  let input: InputStream | undefined
+  // Node's own stream takes a folder for an empty file.
+  const stdin = (): InputStream =>
+    (input ??= fstatSync(0).isDirectory() ? createReadStream('', {autoClose: false, fd: 0}) : process.stdin)
   return {
     cwd,
     env: process.env,
     // A socket, which is what Node gives its children as stdin, cannot be opened by a path.
-    open: (path) => (STDIN_PATHS.has(path) ? process.stdin : openFile(resolve(cwd, path))),
+    open: (path) => (isStdinPath(path) ? stdin() : openFile(resolve(cwd, path))),
+    peekStdin,
     stderr: sinkOf(2, () => process.stderr),
-    stdin: () => process.stdin,
+    stdin,
     stdinIsTerminal: () => isatty(0),
     stdout: sinkOf(1, () => process.stdout),
   }
+}
+
+export function onSignals(listener: (name: SignalName) => void): void {
+  for (const name of Object.keys(SIGNAL_CODES) as SignalName[]) process.on(name, () => listener(name))
+}
+
+async function peekStdin(): Promise<StdinState> {
+  const stats = fstatSync(0)
+  const isOnDisk = stats.isFile() || stats.isDirectory() || stats.isCharacterDevice()
+  if (isOnDisk) return readSync(0, Buffer.alloc(1)) > 0 ? 'waiting' : 'ended'
+
+  let state: StdinState = 'silent'
+  const onData = (): void => void (state = 'waiting')
+  const onEnd = (): void => void (state = state === 'waiting' ? state : 'ended')
+  process.stdin.on('data', onData).on('end', onEnd).on('error', onEnd)
+  // The event loop polls its descriptors between two of these.
+  await new Promise(setImmediate)
+  await new Promise(setImmediate)
+  process.stdin.off('data', onData).pause()
+  return state
 }
 
 /** A deleted folder keeps its name, so that only what needs it fails, and says so. */

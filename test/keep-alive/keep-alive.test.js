@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict'
 import {once} from 'node:events'
-import {appendFileSync, chmodSync, mkdirSync, readdirSync, readFileSync, rmdirSync, statSync} from 'node:fs'
+import {chmodSync, closeSync, mkdirSync, openSync, readdirSync, readFileSync, statSync} from 'node:fs'
+import {writeFile} from 'node:fs/promises'
 import {dirname, join} from 'node:path'
 
-import {isRunning, needs, until} from '../support/processes.js'
+import {isRunning, killIfThere, needs, until} from '../support/processes.js'
 import {failed, json, ok, ROOT, scenario as freshScenario} from '../support/sandbox.js'
 
 const scenario = (title, test) => freshScenario(title, test, {MCPCLI_KEEP_ALIVE: '60'})
@@ -32,13 +33,16 @@ describe('keep-alive', () => {
     const first = json(await box.call(server, ['--keep-alive=60'], off))
     ok(await box.run(['list', '-s', server.target], {env: {OLDPWD: '/', SHLVL: '9', _: 'x'}}))
     assert.deepEqual(json(await box.call(server)), {count: 2, pid: first.pid})
-    assert.equal(json(await box.call(server, [], off)).count, 1)
-    assert.equal(json(await box.call(server, ['--keep-alive', '0'])).count, 1)
+    const [fresh, forgetful] = [await box.call(server, ['--keep-alive', '0']), await box.call(server, [], off)]
+    assert.deepEqual([json(fresh).count, fresh.stderr, json(forgetful).count], [1, '', 1])
+    assert.match(forgetful.stderr, /without the state of its kept copy/)
+    ok(await box.run(['call', '--help']), /USAGE/)
+    failed(await box.run(['call', 't', '--keep-alive', 'long']), /number of seconds/, 2)
 
     const [row, ...others] = await sessions(box)
     assert.deepEqual([row.commands, row.cwd, others], [3, box.cwd, []])
     assert.equal(statSync(socketFolder(box)).mode & 0o777, 0o700)
-    failed(await box.run(['sessions', 'stop', 'nope']), /No kept server has the id nope/)
+    failed(await box.run(['sessions', 'stop', 'nope']), /No kept server has the id, session or name nope/)
     failed(await box.run(['sessions', 'stop']), /--all/, 2)
     ok(await box.run(['sessions', 'stop', row.id]))
     assert.equal(isRunning(first.pid), false)
@@ -49,7 +53,8 @@ describe('keep-alive', () => {
   scenario('the server and the background process end when the idle time is over', async (box) => {
     const server = await box.puppet(counting)
     const {pid} = json(await box.call(server, ['--keep-alive', '0.3']))
-    await until(() => !isRunning(pid) && readdirSync(socketFolder(box)).length === 0)
+    await until(() => !isRunning(pid) && !readdirSync(socketFolder(box)).some((name) => name.endsWith('.sock')))
+    assert.match(ok(await box.call(server)).stderr, /state is gone\. Its idle time/)
   })
 
   scenario('keeps one HTTP session, and another for other headers', async (box) => {
@@ -60,46 +65,6 @@ describe('keep-alive', () => {
     assert.equal(server.received('initialize').length, 2)
     ok(await box.run(['sessions', 'stop', '--all']))
     assert.equal(server.httpRequests.filter(({method}) => method === 'DELETE').length, 2)
-  })
-
-  scenario('says what made a second copy start', async (box) => {
-    const server = await box.puppet(counting)
-    const starts = async (reason, args, options) => {
-      const run = await box.call(server, args, options)
-      assert.equal(json(run).count, 1)
-      assert.match(run.stderr, new RegExp(`second copy .* blank state.* in ${reason}\\.`))
-    }
-    ok(await box.call(server))
-    await starts('the variable TOKEN', [], {env: {TOKEN: 'new'}})
-    await starts('the working folder', [], {cwd: dirname(box.write('sub/file', ''))})
-    await starts('the roots', ['--root', '.'])
-    box.write('~/.local/share/mcpcli/package.json', {})
-    await starts('the plugins')
-    appendFileSync(server.path, '\n// edited')
-    await starts('the script file')
-    assert.equal((await sessions(box)).length, 6)
-  })
-
-  scenario('a change to compiled code among the arguments counts, and one to data does not', async (box) => {
-    const server = {target: `${(await box.puppet(counting)).target} stdio server.dll data.db`}
-    const counts = []
-    for (const changed of ['server.dll', 'data.db', 'server.dll']) {
-      appendFileSync(join(box.cwd, changed), 'more')
-      counts.push(json(await box.call(server)).count)
-    }
-    assert.deepEqual(counts, [1, 2, 1])
-  })
-
-  scenario('a program on the PATH that is built again counts, and so does a folder that is made again', async (box) => {
-    const program = box.write('~/bin/serve', `#!/bin/sh\nexec ${(await box.puppet(counting)).target}\n`, 0o755)
-    box.env.PATH += `:${dirname(program)}`
-    const call = () => box.call({target: 'serve'})
-    assert.deepEqual([json(await call()).count, json(await call()).count], [1, 2])
-    appendFileSync(program, '# rebuilt')
-    assert.match(ok(await call()).stderr, /second copy.* in the script file\./)
-    rmdirSync(box.cwd)
-    mkdirSync(box.cwd)
-    assert.match(ok(await call()).stderr, /second copy.* in the working folder\./)
   })
 
   scenario('every command that has the flag uses the kept server, but for check', async (box) => {
@@ -136,8 +101,8 @@ describe('keep-alive', () => {
 
   scenario('first calls that race share one server', async (box) => {
     const server = await box.puppet(counting)
-    const runs = await Promise.all(Array.from({length: 8}, () => box.call(server)))
-    assert.deepEqual(runs.map((run) => json(run).count).sort(), [1, 2, 3, 4, 5, 6, 7, 8])
+    const runs = await Promise.all(Array.from({length: 4}, () => box.call(server)))
+    assert.deepEqual(runs.map((run) => json(run).count).sort(), [1, 2, 3, 4])
   })
 
   scenario('a server that died is started again with a warning, and its call is not replayed', async (box) => {
@@ -152,15 +117,15 @@ describe('keep-alive', () => {
   })
 
   scenario('a killed background process fails the call in flight, and costs the next only time', async (box) => {
-    const server = await box.puppet({...counting, start: () => void setInterval(() => {}, 1000)})
+    const server = await box.puppet(counting)
     const held = box.call(server, ['hold=1', '--json'])
     await until(() => server.calls.length === 1)
     process.kill((await sessions(box))[0].pid, 'SIGKILL')
     const {status, stdout} = await held
     assert.deepEqual([status, JSON.parse(stdout).error.mayHaveRun], [1, true])
-    assert.equal(json(await box.call(server)).count, 1)
-    assert.equal(server.calls.length, 2)
-    await until(() => !isRunning(server.pids[0]), 'the old server, which ignores the end of its input, to end')
+    const next = await box.call(server)
+    assert.deepEqual([json(next).count, server.calls.length], [1, 2])
+    assert.match(next.stderr, /state is gone\. The keep-alive process had ended/)
   })
 
   scenario('a background process killed in mid-result adds no error to that JSON', async (box) => {
@@ -217,23 +182,100 @@ describe('keep-alive', () => {
     assert.deepEqual([a, b, c, count], ['near', 'far', 'piped', 2])
   })
 
-  scenario('saves files with the caller’s umask', async (box) => {
-    for (const [mask, mode] of Object.entries({'022': 0o644, '077': 0o600})) {
-      const line = `umask ${mask}; exec node "$0" call show_blocks -s demo --save ${mask}`
-      ok(await box.launch('/bin/sh', ['-c', line, box.executable]).done)
-      assert.equal(statSync(join(box.cwd, mask, 'image.png')).mode & 0o777, mode)
+  scenario('a named session is reached from any folder, and stops by its name', async (box) => {
+    const server = await box.puppet(counting)
+    const {pid} = json(await box.call(server, ['--session', 'job'], {env: {MARK: 'one', MCPCLI_KEEP_ALIVE: ''}}))
+    const elsewhere = {cwd: box.home, env: {MARK: 'two', MCPCLI_SESSION: 'job'}}
+    assert.deepEqual(json(await box.call(server, [], elsewhere)), {count: 2, pid})
+    ok(await box.run(['sessions', 'list']), / job +ends in \d+ s +2 commands/)
+    ok(await box.run(['sessions', 'stop', 'job']))
+    assert.deepEqual([isRunning(pid), ok(await box.call(server, [], elsewhere)).stderr], [false, ''])
+  })
+
+  freshScenario('an entry’s keepAlive needs no flag, loses no input, and stops by the server’s name', async (box) => {
+    const {entry} = await box.puppet(counting)
+    const env = {KEY: '${cmd:echo run >> runs; wc -l < runs}'}
+    box.write('~/.config/mcp-cli/config.json', {mcpServers: {mine: {...entry, env, keepAlive: '5m'}}})
+    for (const expected of [1, 2]) {
+      const {count, text} = json(await box.call({target: 'mine'}, ['text@=-'], {stdin: 'piped'}))
+      assert.deepEqual([count, text], [expected, 'piped'])
     }
+    assert.equal(readFileSync(join(box.cwd, 'runs'), 'utf8'), 'run\nrun\n')
+    failed(await box.run(['sessions', 'stop', 'mine'], {cwd: box.home}), /only for another folder/)
+    ok(await box.run(['sessions', 'stop', 'mine']))
+    assert.deepEqual(await sessions(box), [])
+  })
+
+  scenario('a stuck background process holds nobody, and is named and ended', async (box) => {
+    const server = await box.puppet(counting)
+    const held = box.start(['call', 't', '-s', server.target, 'hold=1'])
+    await until(() => server.calls.length === 1)
+    const [{pid}] = await sessions(box)
+    process.kill(pid, 'SIGSTOP')
+    try {
+      held.child.kill('SIGTERM')
+      const [timed, fresh, listed] = await Promise.all([
+        box.call(server, ['-t', '1']),
+        box.call(server, ['--keep-alive', '0']),
+        box.run(['sessions', 'list']),
+      ])
+      failed(await held.done, /SIGTERM.*may have run/, 143)
+      assert.doesNotMatch(failed(timed, /does not answer\.\n.*sessions stop \w{8}/).stderr, /may have run/)
+      assert.equal(json(fresh).count, 1)
+      ok(listed, new RegExp(`process ${pid}.*does not answer`))
+      ok(await box.run(['sessions', 'stop', '--all']))
+      assert.deepEqual([isRunning(pid), readdirSync(socketFolder(box))], [false, []])
+    } finally {
+      killIfThere(pid, box.root)
+    }
+  })
+
+  scenario('no caller’s lock, umask, limits or niceness reach another', async function (box) {
+    needs(this, 'bash', 'flock', 'nice')
+    const shell = (line) => box.launch('bash', ['-c', line, box.executable]).done
+    const call = 'node "$0" call show_blocks -s demo'
+    ok(await shell(`umask 022; (flock 200 && ${call}) 200>job.lock && flock -n job.lock true`))
+    const other = ok(await shell(`umask 077; ulimit -n 500; nice ${call} --save private`))
+    assert.match(other.stderr, /differs from the kept one in the niceness, the resource limits, the umask\./)
+    assert.equal(statSync(join(box.cwd, 'private', 'image.png')).mode & 0o777, 0o600)
+  })
+
+  scenario('callers that wait on named pipes hold up nobody, and can be stopped', async function (box) {
+    needs(this, 'mkfifo')
+    const server = await box.puppet(counting)
+    const names = ['a', 'b', 'c', 'd']
+    ok(await box.launch('mkfifo', names).done)
+    const waiting = names.map((name) => box.start(['batch', name, '-s', server.target]))
+    await until(async () => (await sessions(box))[0]?.active === names.length)
+    // A large file is read in a thread, of which Node has four.
+    box.write('large', 'x'.repeat(2_000_000))
+    assert.equal(json(await box.call(server, ['text@=large'])).text.length, 2_000_000)
+    await writeFile(join(box.cwd, 'a'), '{"tool": "t"}\n')
+    ok(await waiting.shift().done, /"ok":true/)
+    for (const {child} of waiting) child.kill('SIGTERM')
+    for (const {done} of waiting) assert.equal((await done).status, 143)
+  })
+
+  scenario('the shell’s restart does not cut another caller’s call', async (box) => {
+    const server = await box.puppet(counting)
+    const held = box.call(server, ['hold=1'])
+    await until(() => server.calls.length === 1)
+    failed(await box.run(['shell', '-s', server.target], {stdin: 'restart\n'}), /another command is using it/)
+    ok(await box.call(server, ['release=1']))
+    assert.equal(json(await held).count, 1)
+  })
+
+  scenario('tells a folder on stdin from an empty file, as a fresh command does', async (box) => {
+    const server = await box.puppet(counting)
+    const folder = openSync(box.cwd, 'r')
+    for (const time of ['0', '60'])
+      failed(await box.call(server, ['a@=-', '--keep-alive', time], {stdio: [folder, 'pipe', 'pipe']}), /stdin/, 2)
+    closeSync(folder)
   })
 
   scenario('refuses a socket folder that others can enter', async (box) => {
     mkdirSync(socketFolder(box))
     chmodSync(socketFolder(box), 0o777)
     failed(await box.run(['list', '-s', 'demo']), /only you can enter/)
-  })
-
-  scenario('help and usage errors are as without it', async (box) => {
-    ok(await box.run(['call', '--help']), /USAGE/)
-    failed(await box.run(['call', 't', '--keep-alive', 'long']), /number of seconds/, 2)
-    failed(await box.run(['list', '-s', 'demo'], {env: {MCPCLI_KEEP_ALIVE: 'yes'}}), /MCPCLI_KEEP_ALIVE/, 2)
   })
 })

@@ -3,28 +3,35 @@ import * as Flags from '@oclif/core/flags'
 
 import {BaseCommand} from '../../cli/base-command.js'
 import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
-import {CliError, usageError} from '../../errors.js'
-import {socketFolder} from '../../keep-alive/address.js'
-import {askAll} from '../../keep-alive/queries.js'
+import {readSession} from '../../cli/keep-flags.js'
+import {usageError} from '../../errors.js'
+import {type Chooser, stopKept} from '../../keep-alive/stop.js'
+import {resolveServer} from '../../servers/resolve.js'
+import {applyOverrides} from '../../servers/server.js'
 
 export default class SessionsStop extends BaseCommand {
   static override summary = 'End kept servers.'
-  static override usage = 'sessions stop ID... | --all'
+  static override description = 'A server’s name ends the copies of it that a command would reach from this folder.'
+  static override usage = 'sessions stop NAME... | --all'
   static override strict = false
-  static override args = {id: Args.string({...NOT_FROM_STDIN, description: 'As sessions list shows it.'})}
-  static override examples = ['mcpcli sessions stop --all']
-  static override flags = {all: Flags.boolean({summary: 'End every kept server.'})}
+  static override args = {
+    name: Args.string({...NOT_FROM_STDIN, description: 'A session, a server, or an id that sessions list shows.'}),
+  }
+
+  static override examples = ['mcpcli sessions stop job', 'mcpcli sessions stop demo', 'mcpcli sessions stop --all']
+  static override flags = {all: Flags.boolean({summary: 'End every kept server, those of other projects too.'})}
 
   protected async execute(): Promise<void> {
-    const {env, stderr} = this.context
-    const {flags, words: ids} = await this.read(SessionsStop)
-    const hint = 'mcpcli sessions list shows the ids.'
-    if (Boolean(flags.all) === ids.length > 0) throw usageError('Give either the id of a kept server, or --all.', hint)
+    const {context} = this
+    const {flags, words} = await this.read(SessionsStop)
+    if (Boolean(flags.all) === words.length > 0)
+      throw usageError('Give either a session, a server or an id, or --all.', 'See them with: mcpcli sessions list')
 
-    const stopped = await askAll<string>(socketFolder(env), {ids: flags.all ? undefined : ids, type: 'stop'})
-    const unknown = ids.filter((id) => !stopped.includes(id))
-    if (stopped.length > 0) stderr.line(`Stopped ${stopped.join(', ')}.`)
-    if (unknown.length > 0)
-      throw new CliError('UNKNOWN_SERVER', `No kept server has the id ${unknown.join(', ')}.`, hint)
+    const locate: Chooser['locate'] = async (server) => {
+      // As for Tab, nothing is asked and no command is run.
+      const described = await resolveServer(context, {isForTab: true, server}).catch(() => undefined)
+      return described && {config: described.configPath, cwd: applyOverrides(described, {}, context).entry.cwd}
+    }
+    await stopKept(words, {cwd: context.cwd, locate, session: readSession(undefined, context.env)}, context)
   }
 }

@@ -1,0 +1,124 @@
+// One copy of a server that is being kept: who needs it, and until when.
+import {randomBytes} from 'node:crypto'
+
+import {FOREVER_MS} from '../limits.js'
+import type {Connection} from '../mcp/connection.js'
+import type {Target} from '../servers/open.js'
+import {type Fingerprint, programFiles} from './fingerprint.js'
+import type {KeptServer} from './keeping.js'
+import type {Label, Mark} from './marks.js'
+import {versionOf} from './traits.js'
+
+/** A row of `sessions list`. */
+export interface KeptRow extends Label {
+  /** How many commands are using it now. */
+  active: number
+  commands: number
+  /** When it ends if nobody uses it. Absent while somebody does. */
+  expiresAt?: string
+  /** Of the keep-alive process. */
+  pid: number
+  startedAt: string
+}
+
+export class Kept implements KeptServer {
+  active = 0
+  commands = 0
+  readonly connection: Connection
+  readonly id: string
+  readonly key: string
+  /** Resolves when the copies that it replaces have ended, and so have freed their ports. */
+  ready: Promise<void> = Promise.resolve()
+  readonly #files: string[]
+  readonly #holds = new Map<string, number>()
+  #idleUntil = 0
+  readonly #startedAt = new Date().toISOString()
+  #timer?: NodeJS.Timeout
+  readonly #version: string
+
+  constructor(
+    public target: Target,
+    readonly fingerprint: Fingerprint,
+    readonly mark: Mark,
+    private readonly pool: {onExpiry(kept: Kept): void; open(target: Target): Connection},
+  ) {
+    this.id = mark.id
+    this.key = JSON.stringify(fingerprint)
+    this.#files = programFiles(target.server.entry)
+    this.#version = this.#files.map(versionOf).join()
+    // The first caller may be gone by the time that the headers must be made again.
+    const refreshHeaders = (): Promise<Record<string, string>> => this.target.server.refreshHeaders!()
+    this.connection = pool.open({
+      ...target,
+      server: {...target.server, ...(target.server.refreshHeaders && {refreshHeaders})},
+    })
+  }
+
+  get isHeld(): boolean {
+    return [...this.#holds.values()].some((until) => until > Date.now())
+  }
+
+  get isOutdated(): boolean {
+    return this.#files.map(versionOf).join() !== this.#version
+  }
+
+  /** Whether anybody has asked for its state, and not only for a task of it. */
+  get isWanted(): boolean {
+    return this.#idleUntil > 0
+  }
+
+  get row(): KeptRow {
+    const {ending, path, socket, ...label} = this.mark
+    const expiry = this.active === 0 && {expiresAt: new Date(this.#endsAt).toISOString()}
+    return {
+      ...label,
+      pid: process.pid,
+      startedAt: this.#startedAt,
+      commands: this.commands,
+      active: this.active,
+      ...expiry,
+    }
+  }
+
+  get #endsAt(): number {
+    return [...this.#holds.values()].reduce((latest, until) => Math.max(latest, until), this.#idleUntil)
+  }
+
+  enter(): void {
+    this.active++
+    this.commands++
+    this.stopClock()
+  }
+
+  hold(name: string, seconds: number): void {
+    if (seconds > 0) this.#holds.set(name, fromNow(seconds))
+    else this.#holds.delete(name)
+    this.#startClock()
+  }
+
+  leave(idleSeconds: number): void {
+    this.active--
+    // A short wish does not cut an earlier, longer one.
+    if (idleSeconds > 0) this.#idleUntil = Math.max(this.#idleUntil, fromNow(idleSeconds))
+    this.#startClock()
+  }
+
+  stopClock(): void {
+    clearTimeout(this.#timer)
+  }
+
+  #startClock(): void {
+    this.stopClock()
+    // The process is kept up by its socket.
+    if (this.active === 0)
+      this.#timer = setTimeout(() => this.pool.onExpiry(this), Math.max(0, this.#endsAt - Date.now())).unref()
+  }
+}
+
+export function newId(): string {
+  return randomBytes(4).toString('hex')
+}
+
+function fromNow(seconds: number): number {
+  return Date.now() + Math.min(seconds * 1000, FOREVER_MS)
+}
