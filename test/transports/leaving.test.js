@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import {readdirSync} from 'node:fs'
+import {basename} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
 
 import {bothWays} from '../support/both-ways.js'
@@ -16,12 +17,14 @@ async function stubborn({record}) {
 }
 
 const hang = (_, peer) => peer.hang()
-const wrapped = (box, server) => ({target: `sh ${box.write('wrapper', `${server.target}\necho done >&2\n`)}`})
+const wrapped = (box, server) => ({
+  target: `sh ${box.write(`${basename(server.path)}.wrapper`, `${server.target}\necho done >&2\n`)}`,
+})
 const called = (server) => until(() => server.calls.length > 0)
 
-async function assertNothingLeft(box, server) {
+async function assertNothingLeft(box, server, limitMs = 1000) {
   assert.ok(server.pids.length > 0)
-  await until(() => !server.pids.some(isRunning), 'the server’s processes to end', 1000)
+  await until(() => !server.pids.some(isRunning), 'the server’s processes to end', limitMs)
   assert.deepEqual(readdirSync(box.tmp), [])
 }
 
@@ -29,39 +32,55 @@ describe('nothing is left behind', () => {
   const WAYS_OUT = {
     success: {run: () => 'a', status: 0},
     'an error': {run: (_, peer) => peer.fail(-1, 'no'), status: 1},
-    'a timeout': {flags: ['-t', '2.5'], run: hang, status: 1},
+    'a timeout': {flags: ['-t', '3'], run: hang, status: 1},
     'a closed pipe': {leave: (child) => child.stdout.destroy(), run: () => 'a'.repeat(3e6), status: 0},
     SIGINT: {leave: (child) => child.kill('SIGINT'), run: hang, status: 130},
     SIGTERM: {leave: (child) => child.kill('SIGTERM'), run: hang, status: 143},
     SIGHUP: {leave: (child) => child.kill('SIGHUP'), run: hang, status: 129},
   }
-  for (const [way, {flags = [], leave, run, status}] of Object.entries(WAYS_OUT)) {
-    const leaveBy = async (box, server, target) => {
-      const {child, done} = box.start(['call', 't', '-s', target, ...flags])
-      if (leave) child.stdout.pause()
-      await called(server)
-      leave?.(child)
-      child.stdout.resume()
-      assert.equal((await done).status, status)
-    }
-
-    scenario(`after ${way}: a stubborn server behind a wrapper gets TERM, then KILL`, async (box) => {
-      const server = await box.puppet(doing(run, {start: stubborn}))
-      await leaveBy(box, server, wrapped(box, server).target)
-      await assertNothingLeft(box, server)
-      assert.ok(server.journal.some(({signal}) => signal === 'SIGTERM'))
-    })
-
-    scenario(`after ${way}: the HTTP session is deleted`, async (box) => {
-      const server = await box.puppet(doing(run), 'http')
-      await leaveBy(box, server, server.target)
-      const {headers} = server.httpRequests.find(({method}) => method === 'DELETE')
-      assert.equal(headers['mcp-session-id'], 'session-1')
-    })
+  const KILLED = {
+    SIGKILL: {leave: (child) => child.kill('SIGKILL'), run: hang, status: 'SIGKILL'},
+    SIGQUIT: {leave: (child) => child.kill('SIGQUIT'), run: hang, status: 'SIGQUIT'},
   }
 
+  /** Side by side, since each mostly waits. */
+  const eachWay = (ways, test) => Promise.all(Object.entries(ways).map(([way, how]) => test(way, how)))
+
+  async function leaveBy(box, way, {flags = [], leave, status}, server, target) {
+    const {child, done} = box.start(['call', 't', '-s', target, ...flags])
+    if (leave) child.stdout.pause()
+    await called(server)
+    leave?.(child)
+    child.stdout.resume()
+    assert.equal((await done).status, status, way)
+  }
+
+  scenario('however a command ends, a stubborn server behind a wrapper gets TERM, then KILL', (box) =>
+    eachWay({...WAYS_OUT, ...KILLED}, async (way, how) => {
+      const server = await box.puppet(doing(how.run, {start: stubborn}))
+      await leaveBy(box, way, how, server, wrapped(box, server).target)
+      await assertNothingLeft(box, server, way in KILLED ? 7000 : undefined)
+      assert.ok(
+        server.journal.some(({signal}) => signal === 'SIGTERM'),
+        way,
+      )
+    }),
+  )
+
+  scenario('however a command ends by itself, the HTTP session is deleted', (box) =>
+    eachWay(WAYS_OUT, async (way, how) => {
+      const server = await box.puppet(doing(how.run), 'http')
+      await leaveBy(box, way, how, server, server.target)
+      assert.equal(
+        server.httpRequests.find(({method}) => method === 'DELETE')?.headers['mcp-session-id'],
+        'session-1',
+        way,
+      )
+    }),
+  )
+
   scenario('the result is printed first, and the server has time to save its state', async (box) => {
-    const start = ({record, sleep}) => process.stdin.on('end', () => sleep(1000).then(() => record({saved: true})))
+    const start = ({record, sleep}) => process.stdin.on('end', () => sleep(500).then(() => record({saved: true})))
     const server = await box.puppet(doing(() => 'a', {start}))
     const hasSaved = () => server.journal.some(({saved}) => saved)
     const {done, output} = box.start(['call', 't', '-s', server.target])
