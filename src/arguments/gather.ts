@@ -57,7 +57,7 @@ async function needsAnswers(shape: Shape): Promise<boolean> {
 
 /** Other clients read piped JSON. To ignore `{"dryRun": true}` would make a real run. */
 async function refuseUnreadInput(context: Context, tool: Checked, options: GatherOptions): Promise<void> {
-  const state = await (context.caller as {peekStdin?(): Promise<string>}).peekStdin?.().catch((cause: unknown) => {
+  const state = await context.caller.peekStdin().catch((cause: unknown) => {
     throw new CliError('BAD_INPUT', `Cannot read stdin: ${systemReason(cause)}.`, stdinHint(tool, options), {cause})
   })
   const name = oneLine(tool.name)
