@@ -1,5 +1,5 @@
 // Builds dist/: the executable's code, the library, and the licences of what is bundled into them.
-import {existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync} from 'node:fs'
+import {mkdirSync, readdirSync, renameSync, rmSync, writeFileSync} from 'node:fs'
 
 import {buildExecutable} from './bundle/executable.js'
 import {buildLibrary} from './bundle/library.js'
@@ -8,7 +8,7 @@ import {PATCHES} from './bundle/patches.js'
 import {applyPatches, patchedFiles} from './bundle/patching.js'
 
 const options = {
-  inject: ['scripts/bundle/light-headers.js', 'scripts/bundle/patch-helpers.js'],
+  alias: {'mcpcli/patch-helpers': './scripts/bundle/patch-helpers.cjs'},
   legalComments: 'none',
   mainFields: ['module', 'main'],
   minify: !process.env.MCPCLI_READABLE_BUILD,
@@ -17,10 +17,8 @@ const options = {
   target: 'node20.19',
 }
 
-const entry = existsSync('src/index.ts') ? 'src/index.ts' : 'src/plugin-api.ts'
-const [library, executable] = await Promise.all([buildLibrary(options, entry), buildExecutable(options)])
+const [library, executable] = await Promise.all([buildLibrary(options, 'src/index.ts'), buildExecutable(options)])
 const files = {
-  'index.d.ts': "export type * from './plugin-api.js'\n",
   ...library.files,
   ...executable.files,
   'THIRD-PARTY-LICENSES.txt': licenceNotices([...library.inputs, ...executable.inputs]),

@@ -6,7 +6,10 @@ import {build, transform} from 'esbuild'
 import {buildModules, IMPORT_CALL} from './modules.js'
 
 const OWN_URL = 'var ownUrl=require("node:url").pathToFileURL(__filename).href;'
+const LARGE_CHUNK_BYTES = 80_000
 const NATIVE_IMPORT = 'native-import.cjs'
+// A patch's way to have a CommonJS module split off and still get it at once, as only the launcher's chunks allow.
+const IMPORT_NOW = /\bimportNow\(import\("\.\/([\w.-]+)"\)\.then\(.*?\}\)\)\)/g
 
 const nativeImportStaysOut = {
   name: 'native-import-stays-out',
@@ -33,6 +36,7 @@ export async function buildExecutable(options) {
   // A chunk's id is its place in this list.
   const names = [...new Set(['main.js', ...Object.keys(modules)])]
   const functions = await Promise.all(names.map((name) => toFunction(modules[name], names, options)))
+  const large = functions.flatMap((source, index) => (source.length > LARGE_CHUNK_BYTES ? index : []))
   const id = createHash('sha256').update(functions.join()).digest('hex').slice(0, 12)
 
   const script = async (entry, more) => {
@@ -48,7 +52,11 @@ export default await (await launcher.loadBundle('help')).bundle.loadCommands()
 `,
     'launcher.cjs': await script('src/launcher/launch.ts', {
       banner: {js: `"use strict";${OWN_URL}`},
-      define: {'import.meta.url': 'ownUrl', MCPCLI_BUILD: JSON.stringify(id)},
+      define: {
+        'import.meta.url': 'ownUrl',
+        MCPCLI_BUILD: JSON.stringify(id),
+        MCPCLI_LARGE_CHUNKS: JSON.stringify(large),
+      },
     }),
   }
   return {files, inputs}
@@ -65,6 +73,7 @@ async function toFunction(module, names, {minify, platform, target}) {
   const body = module
     .replace(/\bexport ?\{([\w$,\s]+)\};\s*$/, (_, list) => `;chunkExports={${getters(list)}}`)
     .replace(/\bexport default ([\w$]+\(\));\s*$/, ';chunkExports={default:$1}')
+    .replace(IMPORT_NOW, (_, file) => `requireChunk(${names.indexOf(file)}).default`)
     .replace(IMPORT_CALL, (call, file) => (names.includes(file) ? `importChunk(${names.indexOf(file)})` : call))
   const {code} = await transform(body, {format: 'cjs', minify, platform, supported: {'dynamic-import': false}, target})
   const linked = code

@@ -3,6 +3,8 @@
 
 const OCLIF = '@oclif/core/lib'
 const CLIENT = '@modelcontextprotocol/client/dist'
+const HELPERS = 'require("mcpcli/patch-helpers")'
+const OWN_MODULE = /require\(("\.[^"]*(?<!\.json)")\)/
 
 export const PATCHES = [
   // A script from the code cache cannot import(), and oclif loads plugins that way.
@@ -35,7 +37,8 @@ export const PATCHES = [
     `${OCLIF}/${file}`,
     count,
     /^const (\w+_\d+|Errors|Parser) = ((?:__import\w+\()?require\(.*\));$/gm,
-    'const $1 = onFirstUse(() => $2);',
+    (_, name, load) =>
+      `const ${name} = ${HELPERS}.onFirstUse(() => ${load.replace(OWN_MODULE, 'importNow(import($1))')});`,
   ]),
 
   // The SDK builds some 200 zod schemas as it loads, and a call uses a dozen.
@@ -47,21 +50,27 @@ export const PATCHES = [
     `@modelcontextprotocol/${file}`,
     count,
     /^(export )?const (\w+Schema) = ([^]*?);\n(?![ \t})\]])/gm,
-    '$1let $2 = onFirstUse(() => $2 = $3);\n',
+    `$1let $2 = ${HELPERS}.onFirstUse(() => $2 = $3);\n`,
   ]),
 
-  // These load Web Crypto, web streams and a second Ajv, for OAuth, HTTP and a check that mcpcli does itself.
+  // These load Web Crypto and web streams, for OAuth and for the SDK's own HTTP transport.
   lateImport(`${CLIENT}/public-CN4qhfnu.mjs`, 'pkceChallenge'),
   lateImport(`${CLIENT}/index.mjs`, 'EventSourceParserStream'),
-  lateImport(`${CLIENT}/shimsNode.mjs`, 'AjvJsonSchemaValidator'),
 
-  // One would load Node's fetch and the other ICU. The class is known by its name anyway, and headers sort by byte.
-  ['headers-polyfill/lib/index.mjs', 1, / \|\| typeof globalThis.Headers .*?Headers\)/g, ')'],
-  ['headers-polyfill/lib/index.mjs', 1, /\.sort\(\(a, b\) => a\.localeCompare\(b\)\)/g, '.sort()'],
+  // The SDK's default validator is a second copy of Ajv. mcpcli always gives the client its own.
+  [`${CLIENT}/shimsNode.mjs`, 1, /^import \{ \w+ as (AjvJsonSchemaValidator) \} from .*$/gm, 'class $1 {}'],
+
+  // Its 1,200 indents are only for writing JSON.
+  [
+    'jsonc-parser/lib/esm/impl/string-intern.js',
+    1,
+    /^export const (cachedBreakLinesWithSpaces) = (\{[^]*?^\});/gm,
+    `export const $1 = ${HELPERS}.onFirstUse(() => ($2));`,
+  ],
 
   // zod keeps its settings in globals, which the library would share with the program that imports it.
-  ['zod/v4/core/core.js', 3, /\bglobalThis\b/g, 'privateGlobals'],
-  ['zod/v4/core/registries.js', 2, /\bglobalThis\b/g, 'privateGlobals'],
+  ['zod/v4/core/core.js', 3, /\bglobalThis\b/g, `${HELPERS}.privateGlobals`],
+  ['zod/v4/core/registries.js', 2, /\bglobalThis\b/g, `${HELPERS}.privateGlobals`],
 ]
 
 /** Loads an imported function or class when it is first called. */

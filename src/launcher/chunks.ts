@@ -22,10 +22,10 @@ export class Chunks {
   readonly #url: string
   #sources?: string[]
 
-  /** `compiled` has the chunks that need no reading. */
+  /** `compiled` gives a chunk that needs no reading, if it has it. */
   constructor(
     private readonly filename: string,
-    private readonly compiled: Record<number, Chunk>,
+    private readonly compiled: (id: number) => Chunk | undefined,
   ) {
     this.#file = openSync(filename, 'r')
     this.#url = pathToFileURL(filename).href
@@ -34,7 +34,7 @@ export class Chunks {
   readonly require = (id: number): unknown => {
     const {compiled, filename, loaded} = this
     if (loaded.has(id)) return loaded.get(id)
-    const chunk = compiled[id] ?? (runInThisContext(this.sourceOf(id), {filename}) as Chunk)
+    const chunk = compiled(id) ?? (runInThisContext(this.sourceOf(id), {filename}) as Chunk)
     const exports = chunk(require, this.require, this.#import, this.#url, filename, dirname(filename))
     loaded.set(id, exports)
     return exports

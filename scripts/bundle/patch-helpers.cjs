@@ -1,9 +1,9 @@
 // What patched dependencies refer to; see patches.js.
 
-export const privateGlobals = {}
+exports.privateGlobals = {}
 
 /** Stands for what `create` returns, and calls it only when something looks inside. */
-export function onFirstUse(create) {
+exports.onFirstUse = (create) => {
   let value
   const real = () => (value ??= create())
   return new Proxy(
