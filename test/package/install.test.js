@@ -1,6 +1,6 @@
 // Installs a copy of this checkout, so that the build which other tests are running is left alone.
 import assert from 'node:assert/strict'
-import {cpSync, existsSync, rmSync} from 'node:fs'
+import {cpSync, existsSync, readFileSync, realpathSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 import {pathToFileURL} from 'node:url'
 
@@ -44,6 +44,8 @@ async function copyCheckout(box) {
   return copy
 }
 
+const MOST_MEGABYTES = 66
+
 const gitUrl = (folder) => `git+${pathToFileURL(folder)}`
 
 /** Each resolves to the path of the installed executable. */
@@ -68,7 +70,7 @@ describeInFull('installing', function () {
   this.timeout(900_000)
   for (const [way, install] of Object.entries(WAYS))
     scenario(way, async function (box) {
-      needs(this, 'npm', 'git')
+      needs(this, 'npm', 'git', 'du')
       // A source archive has no list of its files.
       if (!existsSync(join(ROOT, '.git'))) this.skip()
       const copy = await copyCheckout(box)
@@ -79,5 +81,14 @@ describeInFull('installing', function () {
       assert.equal(ok(await mcpcli('call add_numbers --server demo a=10 b=5'), '15\n').stderr, '')
       ok(await mcpcli('help call'), /hard\s+limit[^]*mcpcli call add_numbers/)
       ok(await mcpcli('plugins'), /No plugins installed/)
+
+      const root = join(realpathSync(executable), '..', '..')
+      const program = `const server = await (await import('mcpcli')).connect('demo')
+        console.log((await server.callTool('add_numbers', {a: 1, b: 2})).content[0].text)
+        await server.close()`
+      ok(await box.launch(process.execPath, ['--input-type=module', '-e', program], {cwd: root}).done, '3\n')
+      assert.equal(Object.keys(JSON.parse(readFileSync(join(root, 'package.json'))).dependencies).length, 5)
+      const megabytes = parseInt(await run(box, root, 'du', '-sm', way.includes('project') ? '..' : '.'))
+      assert.ok(megabytes <= MOST_MEGABYTES, `It takes ${megabytes} MB`)
     })
 })
