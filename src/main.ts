@@ -22,8 +22,9 @@ export async function main(argv: string[]): Promise<number | undefined> {
 
 /** For oclif, which wants the classes by their ids, and constructs a command from its words and a config alone. */
 export async function loadCommands(): Promise<Record<string, unknown>> {
+  const {withValueKinds} = await import('./completion/value-kinds.js')
   const loaded = Object.entries(COMMANDS).map(async ([id, load]) => {
-    const command = new Proxy((await load()).default, {
+    const command = new Proxy(withValueKinds((await load()).default), {
       construct: (Command, [argv, config]: [string[], Config]) =>
         new Command(argv, config, {context: processContext()}, findCommand),
     })

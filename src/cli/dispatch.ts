@@ -3,11 +3,8 @@ import type {Config} from '@oclif/core/config'
 
 import {COMMANDS} from '../commands.js'
 import {hasSubcommands, matchCommand} from '../text/command-id.js'
-import type {BaseCommand, Host} from './base-command.js'
+import type {BaseCommand, FindCommand, Host} from './base-command.js'
 import type {FlagTable} from './parse.js'
-
-/** Finds the command that the words name. What it returns runs that command, and resolves to the exit status. */
-type FindCommand = (words: string[]) => ((host: Host) => Promise<number>) | undefined
 
 interface CommandClass {
   new (argv: string[], config: Config, host: Host, findCommand: FindCommand): BaseCommand

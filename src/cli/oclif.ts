@@ -4,8 +4,10 @@ import {run} from '@oclif/core/run'
 import {settings} from '@oclif/core/settings'
 
 import type {CommandSpec} from '../completion/manifests.js'
-import {CliError, messageOf, usageError} from '../errors.js'
+import {CliError, type ErrorCode, hasCode, messageOf, usageError} from '../errors.js'
+import type {Connect, McpcliError} from '../library-api.js'
 import {ROOT} from '../package.js'
+import {stackOf} from '../plugins/stack.js'
 import {Context} from '../terminal/context.js'
 import {processCaller} from '../terminal/process-caller.js'
 import {report} from '../terminal/report.js'
@@ -21,9 +23,14 @@ const TOP_FLAGS = [...HELP_FLAGS, '--version', '-n', '--nested-commands']
 // A linked plugin runs as it was built, as an installed one does.
 settings.enableAutoTranspile = false
 
+/** For plugins' commands, which cannot import mcpcli. */
+const connect: Connect = async (...args) => (await import('../index.js')).connect(...args)
+
 function loadConfig(): Promise<Config> {
   fillInAccount()
-  return Config.load({devPlugins: false, root: ROOT})
+  // oclif makes a new config for each command, from these options. So they are the way to hand it something.
+  const options = {connect, devPlugins: false, root: ROOT}
+  return Config.load(options)
 }
 
 /** For Tab, when a plugin has no manifest. */
@@ -39,6 +46,7 @@ export async function runOclif(argv: string[]): Promise<void> {
   try {
     const config = await loadConfig()
     command = await commandOf(argv[0] === 'help' ? argv.slice(1) : argv, config, context)
+    await checkLock(argv, command, config, context)
     // `help X` and `X --help` are the same page, and this way needs no second copy of oclif loaded.
     if (argv[0] === 'help' && !argv.some((word) => word.startsWith('-')))
       await run([...argv.slice(1), '--help'], config)
@@ -47,10 +55,22 @@ export async function runOclif(argv: string[]): Promise<void> {
     else await run(argv, config)
   } catch (error) {
     const {code, oclif} = error as {code?: string; oclif?: {exit?: number}}
-    const asJson = !command && argv.includes('--json')
-    const status = code === 'EEXIT' ? 0 : await report(asCliError(error, command), context, asJson)
+    // A command that has begun prints its own JSON.
+    const asJson = argv.includes('--json') && (!command || hasCode(error, 'LOCKED'))
+    const status = code === 'EEXIT' ? 0 : await report(asCliError(error, argv, command), context, asJson)
     // A plugin's command chooses its own status.
     process.exitCode = code === 'EEXIT' || command?.pluginType !== 'core' ? (oclif?.exit ?? status) : status
+  }
+}
+
+/** mcpcli's own commands check the lock themselves, with their flags. */
+async function checkLock(argv: string[], found: Loadable | undefined, config: Config, context: Context): Promise<void> {
+  if (argv.length === 0 || argv[0] === 'help' || TOP_FLAGS.includes(argv[0]!) || asksForHelp(argv)) return
+  const [{normalizeArgv}, {enforceLock}] = await Promise.all([import('@oclif/core/help'), import('./lock.js')])
+  // oclif reads the words once more, in its own way, and runs what it finds.
+  for (const id of new Set([found?.id ?? [], normalizeArgv(config, argv)[0]!].flat())) {
+    const command = config.findCommand(id)
+    if (command ? command.pluginName !== config.name : !config.findTopic(id)) await enforceLock(context, id, [])
   }
 }
 
@@ -91,13 +111,18 @@ async function unknownCommand(topic: string, words: string[], config: Config, co
   return usageError(`"${prefix}${words[0]}" is not a command.`, hint).with({details})
 }
 
-function asCliError(error: unknown, command?: Loadable): CliError {
+function asCliError(error: unknown, argv: string[], command?: Loadable): CliError {
   if (error instanceof CliError) return error
+  if (error instanceof Error && error.name === 'McpcliError') {
+    const {code, details, hint, message} = error as McpcliError
+    return new CliError(code as ErrorCode, message, hint, {details})
+  }
   const message = messageOf(error).replace(/\nSee more help.*/, '')
   const help = `See mcpcli help${command ? ` ${command.id.replaceAll(':', ' ')}` : ''}.`
   // Only the errors of oclif's parser have this member.
   if (error instanceof Object && 'parse' in error) return usageError(message, help)
   const source =
     command && command.pluginType !== 'core' ? `The command is from the plugin ${command.pluginName}. ` : ''
-  return new CliError('PLUGIN', message, source + help)
+  const isVerbose = argv.some((word) => /^(?:-v+|--verbose)$/.test(word))
+  return new CliError('PLUGIN', message, source + help, {details: source && isVerbose ? stackOf(error) : undefined})
 }

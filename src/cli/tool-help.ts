@@ -1,9 +1,8 @@
 // Turns what people write by the habits of other programs into mcpcli's own forms.
 import {parseArgs} from 'node:util'
 
-import {join} from 'shlex'
-
 import {matchCommand} from '../text/command-id.js'
+import {commandLine} from '../text/command-line.js'
 import type {FlagTable} from './parse.js'
 
 const LONG_FLAG = /^--(\w[^=]*)(?:=(.*))?$/s
@@ -42,7 +41,7 @@ export function lineWithPairs(command: string, argv: string[], unknownFlags: str
     const takesNext = inline === undefined && next !== undefined && !FLAG.test(next)
     words.push(`${key}=${takesNext ? argv[++index] : (inline ?? 'true')}`)
   }
-  return `mcpcli ${command} ${join(words)}`
+  return commandLine([...command.split(' '), ...words])
 }
 
 /**
@@ -50,11 +49,10 @@ export function lineWithPairs(command: string, argv: string[], unknownFlags: str
  * `list-tools`, `resources/read`, `list-prompts` or `plugins list`. Our commands for tools leave that word out.
  */
 export function lineMeant(topic: string, [first = '', ...rest]: string[], ids: string[]): string | undefined {
-  const line = (words: string[]): string => `mcpcli ${join(words)}`
   if (topic)
-    return /^(?:list|ls)$/.test(first) && ids.includes(topic) ? line([...topic.split(':'), ...rest]) : undefined
+    return /^(?:list|ls)$/.test(first) && ids.includes(topic) ? commandLine([...topic.split(':'), ...rest]) : undefined
   const parts = first.split(/[/_:.-]/).filter((part) => !/^tools?$/.test(part))
-  if (parts.length === 0) return line(matchCommand(rest, ids) ? rest : ['list', ...rest])
+  if (parts.length === 0) return commandLine(matchCommand(rest, ids) ? rest : ['list', ...rest])
   const name = [parts, parts.toReversed()].find((words) => ids.includes(words.join(':')))
-  return name && line([...name, ...rest])
+  return name && commandLine([...name, ...rest])
 }

@@ -41,6 +41,6 @@ export default class Extensions extends BaseCommand {
       const otherwise = extension.plugin ? 'only by name' : 'any other command'
       return [extension.name, extension.kind, extension.plugin ?? 'built-in', matches.join(' ') || otherwise]
     })
-    return printTable(stdout, rows)
+    return printTable(stdout, rows, ['NAME', 'KIND', 'FROM', 'MATCHES'])
   }
 }

@@ -185,6 +185,33 @@ export default class extends Command {
     failed(await box.run(['servers', 'synk']), /Did you mean sync/, 2)
   })
 
+  scenario('a plugin’s command is handed connect, and its errors keep their hint', async (box) => {
+    const sum = `import {Command, Flags} from '@oclif/core'
+export default class extends Command {
+  static flags = {server: Flags.string(), verbose: Flags.boolean({char: 'v'})}
+  async run() {
+    const {flags} = await this.parse(this.ctor)
+    const server = await this.config.options.connect(flags.server.trim())
+    this.log((await server.callTool('add_numbers', {a: 1, b: 2})).content[0].text)
+    await server.close()
+  }
+}`
+    await linkWithLibraries(box, 'adder', {}, {'commands/sum.js': sum}, {oclif: {commands: './commands'}})
+    ok(await box.run(['sum', '--server', 'demo']), '3\n')
+    assert.doesNotMatch(failed(await box.run(['sum', '--server', 'demi']), /Did you mean demo/).stderr, /adder/)
+    assert.match((await box.run(['sum', '-v'])).stderr, /commands\/sum.js:6[^]*plugin adder/)
+  })
+
+  scenario('a locked config refuses changes to plugins and their commands, however they are written', async (box) => {
+    const files = {'commands/greet/world.js': COMMAND}
+    await linkWithLibraries(box, 'greeter', {}, files, {oclif: {commands: './commands'}})
+    box.write('~/.config/mcp-cli/config.json', {locked: true, mcpServers: {}})
+    for (const line of ['plugins unlink greeter', 'plugins:reset', 'greet world'])
+      assert.equal(JSON.parse((await box.run([...line.split(' '), '--json'])).stdout).error.code, 'LOCKED', line)
+    ok(await box.run(['plugins']), /greeter/)
+    ok(await box.run(['greet', 'world', '--help']), /Say hello/)
+  })
+
   scenario('broken plugins are named, break nothing else, and can be removed', async (box) => {
     await linkPlugin(box, 'gone', {})
     await linkPlugin(box, 'garbled', {})
