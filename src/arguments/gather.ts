@@ -7,13 +7,15 @@ import {type Checked, missingArguments, toolCommand} from '../schema/check-argum
 import {validDefault} from '../schema/defaults.js'
 import {fieldNames} from '../schema/describe.js'
 import {Shape} from '../schema/shape.js'
-import type {Context} from '../terminal/context.js'
+import type {Context, StdinState} from '../terminal/context.js'
 import {oneLine} from '../text/escape.js'
 import type {Ask} from './ask.js'
 import {buildArguments} from './build.js'
 import type {RawArguments} from './raw.js'
 
 export interface GatherOptions {
+  /** A line that a hint suggests must then be a dry run too. */
+  isDryRun?: boolean
   /** With no terminal, a caller that wants JSON is asked nothing. */
   json?: boolean
   noInput?: boolean
@@ -57,9 +59,7 @@ async function needsAnswers(shape: Shape): Promise<boolean> {
 
 /** Other clients read piped JSON. To ignore `{"dryRun": true}` would make a real run. */
 async function refuseUnreadInput(context: Context, tool: Checked, options: GatherOptions): Promise<void> {
-  const state = await context.caller.peekStdin().catch((cause: unknown) => {
-    throw new CliError('BAD_INPUT', `Cannot read stdin: ${systemReason(cause)}.`, stdinHint(tool, options), {cause})
-  })
+  const state = await peekStdin(context)
   const name = oneLine(tool.name)
   if (state === 'waiting')
     throw usageError(`stdin holds input that ${name} would not get, so nothing was called.`, stdinHint(tool, options))
@@ -69,8 +69,15 @@ async function refuseUnreadInput(context: Context, tool: Checked, options: Gathe
     )
 }
 
-function stdinHint({name}: Checked, {serverWords = []}: GatherOptions): string {
-  const command = toolCommand('call', name, [...serverWords, '--input', '-'])
+function peekStdin({caller}: Context): Promise<StdinState> {
+  return caller.peekStdin().catch((cause: unknown) => {
+    const hint = 'Redirect stdin from a file, or pass --no-input to leave it alone.'
+    throw new CliError('BAD_INPUT', `Cannot read stdin: ${systemReason(cause)}.`, hint, {cause})
+  })
+}
+
+function stdinHint({name}: Checked, {isDryRun, serverWords = []}: GatherOptions): string {
+  const command = toolCommand('call', name, [...serverWords, ...(isDryRun ? ['--dry-run'] : []), '--input', '-'])
   return `Pass --no-input to leave stdin alone. To use its JSON as the arguments: ${command}`
 }
 
@@ -89,6 +96,8 @@ function pipedAnswers(context: Context, tool: Checked, options: GatherOptions): 
         'stdin holds a JSON object with the tool’s own keys, not one answer a line.',
         stdinHint(tool, options),
       )
+    // To a prompt, a stdin that cannot be read looks empty.
+    if (isFirst && answer === undefined) await peekStdin(context)
     isFirst = false
     return answer
   }

@@ -60,4 +60,11 @@ bothWays('asking for arguments', (scenario) => {
       assert.match(ok(await box.call(server, [], {stdin: null}), '{}\n').stderr, /open and silent/)
     },
   )
+
+  scenario.always('a folder on stdin is refused, whether or not there is anything to ask', async (box) => {
+    for (const script of [form, {tools: [{inputSchema: {properties}, name: 't'}]}]) {
+      const words = [process.execPath, box.executable, 'call', 't', '-s', (await box.puppet(script)).target]
+      failed(await box.launch('sh', ['-c', '"$@" < .', 'sh', ...words]).done, /Cannot read stdin/, 2)
+    }
+  })
 })

@@ -38,6 +38,9 @@ describe('a call with no pairs, and no terminal', () => {
       })
   })
 
+  it('does not suggest a real call in place of a dry run', () =>
+    assert.rejects(gather(optional, '{}', {isDryRun: true}), {hint: /-s x --dry-run --input -$/}))
+
   it('goes on when stdin has ended, and warns when it is open and silent', async () => {
     assert.deepEqual(await gather(optional, ''), {stderr: '', values: {}})
     assert.match((await gather(optional, null)).stderr, /open and silent.*--input -.*--no-input/)
