@@ -1,4 +1,5 @@
 // Completes the arguments of a prompt or a resource template, with the values that the server itself suggests.
+import {variablesOf} from '../explore/templates.js'
 import {asObject, type JsonObject, stringsIn} from '../json/values.js'
 import {type Candidate, plain, prefixed} from './candidate.js'
 
@@ -19,9 +20,10 @@ export async function suggestedValues(
   return prefixed(`${name}=`, plain(stringsIn(asObject(asObject(result).completion).values)))
 }
 
-/** The variables of an RFC 6570 template, as a schema of strings. */
 export function schemaOfTemplate(template: string): JsonObject {
-  const lists = [...template.matchAll(/\{[+#./;?&]?([^{}]*)\}/g)].map(([, list = '']) => list)
-  const names = lists.flatMap((list) => list.split(',')).map((name) => name.replace(/\*$|:\d+$/, ''))
-  return {properties: Object.fromEntries(names.map((name) => [name, {type: 'string'}]))}
+  const variables = variablesOf(template)
+  return {
+    properties: Object.fromEntries(variables.map(({name}) => [name, {type: 'string'}])),
+    required: variables.filter(({isRequired}) => isRequired).map(({name}) => name),
+  }
 }

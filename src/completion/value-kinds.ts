@@ -15,15 +15,11 @@ export function withValueKinds<T extends {args?: Inputs; flags?: Inputs}>(comman
   return Object.assign(command, {valueKinds: Object.fromEntries(kinds)})
 }
 
-/** For a plugin's command that has no `valueKinds`. The first that fits `COMMAND NAME PLACEHOLDER` decides. */
+/** For plugins, whose flags are plain oclif. The first that fits `COMMAND NAME PLACEHOLDER` decides. */
 const CONVENTIONS: Array<[RegExp, ValueKind]> = [
   [/ FILE$| (?:file|path) $|^plugins:(?:add|install) plugin /, 'file'],
   [/ DIR$| (?:dir|folder) $/, 'folder'],
   [/ SERVER$| server $/, 'server'],
-  [/^servers:add target |^servers:(?!add)\S+ names? /, 'server'],
-  [/^prompts:\S+ name /, 'prompt'],
-  [/ transport /, 'transport'],
-  [/^diff (?:old|new) /, 'file'],
   [/ tool /, 'tool'],
   [/ uri /, 'resource'],
   [/^plugins:(?:inspect|remove|uninstall|unlink) plugin /, 'plugin'],

@@ -65,7 +65,7 @@ export async function positionalCandidates(typed: string, completion: Completion
   const kind = kindOf(command, last)
   const [name = '', ...others] = line.positionals.slice(args.length - 1)
   const takesPairs = kind === 'tool' || kind === 'prompt' || (kind === 'resource' && name.includes('{'))
-  if (!takesPairs) return valueCandidates(last, typed, completion)
+  if (!takesPairs) return kind === 'resource' ? [] : valueCandidates(last, typed, completion)
   const files = fileOfPair(typed, context)
   if (files) return files
 
@@ -129,14 +129,14 @@ async function resourceCandidates(typed: string, completion: CompletionContext):
 }
 
 async function serverCandidates(completion: CompletionContext): Promise<Candidate[]> {
-  const {knownServers} = await import('../servers/catalogue.js')
-  const servers = await knownServers(completion.context, {config: configOf(completion)})
+  const {readCatalogue} = await import('../servers/catalogue.js')
+  const {isLocked, servers} = await readCatalogue(completion.context, {config: configOf(completion)})
   const usable = servers.filter(({state}) => state !== 'disabled')
   return [
     ...usable.map(({id = '', source, state}) => ({
       description: state === 'ready' ? source : `${source}, ${state}`,
       word: id,
     })),
-    {description: 'built in', word: 'demo'},
+    ...(isLocked ? [] : [{description: 'built in', word: 'demo'}]),
   ]
 }

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict'
 
 import {complete} from '../../src/completion/complete.js'
 import {completeInEditor} from '../../src/completion/index.js'
-import {positionalCandidates} from '../../src/completion/values.js'
 import {memoryContext} from '../lists/memory.js'
 
 const PROMPTS = [{arguments: [{name: 'land'}, {name: 'city'}], name: 'trip'}]
@@ -26,10 +25,8 @@ describe('a server’s own completions', () => {
   it('are asked for a template’s variable, whose names come from the template', async () => {
     const {askServer, asked} = server(['3'])
     const uri = 'notes://{id}{/path*}{?q,size:3}'
-    const command = {args: {uri: {}}, id: 'read', strict: false, valueKinds: {uri: 'resource'}}
-    const line = {flags: new Map(), position: 1, positionals: [uri]}
     const offered = async (typed) =>
-      (await positionalCandidates(typed, {askServer, command, context: memoryContext(), line})).map(({word}) => word)
+      (await complete(memoryContext(), ['resources', 'read', uri, typed], undefined, {askServer})).map(({word}) => word)
     assert.deepEqual([await offered(''), await offered('id=')], [['id=', 'path=', 'q=', 'size='], ['id=3']])
     assert.deepEqual(asked, [{argument: {name: 'id', value: ''}, ref: {type: 'ref/resource', uri}}])
   })

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import {readdirSync} from 'node:fs'
 
+import {IS_FULL} from '../support/full.js'
 import {ok, scenario} from '../support/sandbox.js'
 import {HOSTILE, openShell, SHELLS} from '../support/shells.js'
 
@@ -42,20 +43,21 @@ for (const name of SHELLS)
       assert.deepEqual(await enter('list -c ~/serv\t-s mi\t'), ['list', '-c', `${box.home}/servers.json`, '-s', 'mine'])
     })
 
-    scenario('quotes what is special only at the start of a word or a value', async function (box) {
-      const {enter} = await openShell(this, box, name)
-      for (const word of ['~root', '=ls', '#x', '%self', "'x"]) {
-        const server = await box.puppet({tools: [{inputSchema: {properties: {k: {enum: [word]}}}, name: word}]})
-        box.write('~/.config/mcp-cli/config.json', {mcpServers: {odd: server.entry}})
-        ok(await box.run(['list']))
-        if (name === 'fish' && word === '~root') {
-          assert.deepEqual(await enter('call \t'), ['call'])
-          continue
+    if (IS_FULL)
+      scenario('quotes what is special only at the start of a word or a value', async function (box) {
+        const {enter} = await openShell(this, box, name)
+        for (const word of ['~root', '=ls', '#x', '%self', "'x"]) {
+          const server = await box.puppet({tools: [{inputSchema: {properties: {k: {enum: [word]}}}, name: word}]})
+          box.write('~/.config/mcp-cli/config.json', {mcpServers: {odd: server.entry}})
+          ok(await box.run(['list']))
+          if (name === 'fish' && word === '~root') {
+            assert.deepEqual(await enter('call \t'), ['call'])
+            continue
+          }
+          assert.deepEqual(await enter('call \tk=\t'), ['call', word, `k=${word}`])
+          assert.deepEqual(await enter("call '\t"), ['call', word])
         }
-        assert.deepEqual(await enter('call \tk=\t'), ['call', word, `k=${word}`])
-        assert.deepEqual(await enter("call '\t"), ['call', word])
-      }
-    })
+      })
 
     scenario('never evaluates what a server says', async function (box) {
       const {enter, terminal} = await openShell(this, box, name)
@@ -67,7 +69,7 @@ for (const name of SHELLS)
       ok(await box.run(['list']))
 
       for (const word of HOSTILE) assert.deepEqual(await enter(`call ${word[0]}\t`), ['call', word])
-      for (const quote of `'"`)
+      for (const quote of IS_FULL ? `'"` : '')
         for (const word of HOSTILE) assert.deepEqual(await enter(`call ${quote}${word[0]}\t`), ['call', word])
       assert.deepEqual(await enter('call a\tk\t1'), ['call', HOSTILE[0], 'k$(touch ran)=1'])
       assert.deepEqual(await enter("call e\tpick=\\'\t"), ['call', HOSTILE[4], "pick='$(touch ran)"])

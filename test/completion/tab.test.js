@@ -40,8 +40,9 @@ describe('what Tab offers', () => {
       'sessions s': 'stop',
       '--v': '--version',
       'autocomplete ': 'bash zsh fish powershell',
-      'call --json --r': '--root',
-      'call --root a --dry-run --r': '--root --raw',
+      'call --json --ra': '',
+      'call --root a --ro': '--root',
+      'call --dry-run --ra': '--raw',
       'call --dry| --dry-run': '',
       'call --validate ': 'required full off',
       'call --transport=s': '--transport=stdio --transport=script --transport=sse',
@@ -198,7 +199,7 @@ describe('Tab on a miss', () => {
     box.write('~/.cursor/mcp.json', {mcpServers: {other: other.entry}})
     const mcpServers = {own: {...own.entry, env: {A: '${cmd:touch ran}'}}}
     box.write('~/.config/mcp-cli/config.json', {locked: true, mcpServers})
-    await expect(box, {'call -s own ': '', 'call -s other ': '', 'call -c ~/.cursor/mcp.json ': ''})
+    await expect(box, {'call -s ': 'own', 'call -s own ': '', 'call -s other ': '', 'call -c ~/.cursor/mcp.json ': ''})
     assert.deepEqual([own.pids, other.pids, readdirSync(box.cwd)], [[], [], []])
   })
 

@@ -1,14 +1,16 @@
 import * as Args from '@oclif/core/args'
 
-import {checkArguments} from '../../schema/check-arguments.js'
 import {readRawArguments} from '../../arguments/raw.js'
 import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
 import {answerFlags, jsonFlag, serverFlags, validateFlag} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
+import {takes} from '../../completion/value-kinds.js'
 import {fetchListOrNone} from '../../mcp/lists.js'
 import {CliError} from '../../errors.js'
 import {printMessages, readPrompt} from '../../explore/prompts.js'
+import {checkArguments} from '../../schema/check-arguments.js'
 import {asTyped} from '../../schema/describe.js'
+import {commandLine} from '../../text/command-line.js'
 import {didYouMean} from '../../text/suggest.js'
 
 export default class PromptsGet extends ServerCommand {
@@ -16,7 +18,9 @@ export default class PromptsGet extends ServerCommand {
   static override description = 'Arguments are key=value or key@=path, and are always sent as strings.'
   static override usage = 'prompts get NAME [key=value]... [--server SERVER] [FLAGS]'
   static override strict = false
-  static override args = {name: Args.string({...NOT_FROM_STDIN, description: 'The prompt’s name.', required: true})}
+  static override args = {
+    name: Args.string({...NOT_FROM_STDIN, ...takes('prompt'), description: 'The prompt’s name.', required: true}),
+  }
   static override examples = ['mcpcli prompts get plan_trip -s demo city=Paris']
   static override flags = {...serverFlags, ...answerFlags, ...jsonFlag, ...validateFlag}
 
@@ -36,7 +40,7 @@ export default class PromptsGet extends ServerCommand {
       const hint = didYouMean(
         name,
         prompts.map((known) => known.name),
-        'See them all with mcpcli prompts list.',
+        `See them all with: ${commandLine(['prompts', 'list', ...(interaction.settings.serverWords ?? [])])}`,
       )
       throw new CliError('UNKNOWN_PROMPT', `${interaction.server.name} has no prompt "${name}".`, hint)
     }

@@ -20,6 +20,7 @@ export default class PromptsList extends ServerCommand {
     return printTable(
       stdout,
       prompts.map(readPrompt).map((prompt) => [signatureOf(prompt), summaryOf(prompt.description)]),
+      ['PROMPT', 'DESCRIPTION'],
     )
   }
 }

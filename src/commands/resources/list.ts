@@ -26,6 +26,7 @@ export default class ResourcesList extends ServerCommand {
         asString(item.mimeType) ?? '',
         summaryOf(item.description ?? item.title ?? item.name),
       ]),
+      ['URI', 'TYPE', 'DESCRIPTION'],
     )
   }
 }

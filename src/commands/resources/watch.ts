@@ -1,24 +1,35 @@
 import * as Args from '@oclif/core/args'
 
+import {readRawArguments} from '../../arguments/raw.js'
 import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
 import {answerFlags, jsonFlag, serverFlags} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
+import {takes} from '../../completion/value-kinds.js'
 import {watchResource} from '../../mcp/watch.js'
-import {printResource} from '../../explore/resources.js'
+import {printResource, uriOf} from '../../explore/resources.js'
 import {stringifyJson} from '../../json/exact.js'
 
 export default class ResourcesWatch extends ServerCommand {
   static override summary = 'Print a resource, and again each time that it changes, until Ctrl-C.'
   static override description = 'With --json, each version is one line.'
-  static override usage = 'resources watch URI [--server SERVER] [FLAGS]'
-  static override args = {uri: Args.string({...NOT_FROM_STDIN, description: 'The resource’s URI.', required: true})}
+  static override usage = 'resources watch URI [key=value]... [--server SERVER] [FLAGS]'
+  static override strict = false
+  static override args = {
+    uri: Args.string({
+      ...NOT_FROM_STDIN,
+      ...takes('resource'),
+      description: 'The resource’s URI, or a template that the pairs fill.',
+      required: true,
+    }),
+  }
   static override examples = ['mcpcli resources watch file:///var/log/app.log -s logs']
   static override flags = {...serverFlags, ...answerFlags, ...jsonFlag}
 
   protected async execute(): Promise<void> {
     const input = await this.read(ResourcesWatch)
+    const {pairs} = await readRawArguments(this.context, input.words.slice(1))
     const call = (await this.open(input, {asksAfresh: true})).call()
-    for await (const result of watchResource(call, input.args.uri))
+    for await (const result of watchResource(call, await uriOf(call, input.args.uri, pairs)))
       await (input.flags.json
         ? this.context.stdout.line(stringifyJson(result))
         : printResource(this.context, result, this.plugins, true))
