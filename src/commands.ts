@@ -17,6 +17,7 @@ export const COMMANDS: CommandTable = {
   list: () => import('./commands/list.js'),
   'prompts:get': () => import('./commands/prompts/get.js'),
   'prompts:list': () => import('./commands/prompts/list.js'),
+  request: () => import('./commands/request.js'),
   'resources:list': () => import('./commands/resources/list.js'),
   'resources:read': () => import('./commands/resources/read.js'),
   'resources:watch': () => import('./commands/resources/watch.js'),
