@@ -4,10 +4,12 @@ import type {Config} from '@oclif/core/config'
 import type {Input} from '@oclif/core/interfaces'
 
 import {usageError} from '../errors.js'
+import {withHandOver} from '../keep-alive/hand-over.js'
 import type {Connections} from '../keep-alive/keeping.js'
 import type {Server} from '../servers/server.js'
 import type {Context} from '../terminal/context.js'
 import {report} from '../terminal/report.js'
+import {enforceLock} from './lock.js'
 import {type Parsed, parseWords} from './parse.js'
 
 export type {Parsed}
@@ -65,7 +67,7 @@ export abstract class BaseCommand extends Command {
   async runToStatus(): Promise<number> {
     let status: number
     try {
-      status = (await this.execute()) ?? 0
+      status = (await withHandOver(this.execute(), this.context, [...this.id!.split(':'), ...this.argv])) ?? 0
     } catch (error) {
       status = (await report(error, this.context, this.argv.includes('--json'))) || this.verdict
     }
@@ -84,6 +86,9 @@ export abstract class BaseCommand extends Command {
   protected async read<F extends Values, A extends Values>(command: Input<F, Values, A>): Promise<Parsed<F, A>> {
     const output = await parseWords(this.argv, command, this.context.secrets)
     const {inherited} = this.host
+    const given = output.raw.flatMap((token) => (token.type === 'flag' ? token.flag : []))
+    await enforceLock(this.context, this.id!, given, output.flags.config ?? inherited?.flags.config)
+    this.context.verbosity = verbosityOf(output) + (inherited ? verbosityOf(inherited) : 0)
     if (!inherited) return output
 
     const refused = CHOOSES_SERVER.find((name) => output.flags[name] !== undefined)
@@ -91,4 +96,8 @@ export abstract class BaseCommand extends Command {
       throw usageError(`The shell has one server, so a line cannot take --${refused}.`, 'Start another shell with it.')
     return {...output, flags: {...inherited.flags, ...output.flags}, raw: [...inherited.raw, ...output.raw]}
   }
+}
+
+export function verbosityOf({raw}: Pick<Parsed, 'raw'>): number {
+  return raw.filter((token) => token.type === 'flag' && token.flag === 'verbose').length
 }

@@ -1,8 +1,10 @@
 // A command that talks to a server: resolves it, takes a connection and gives it back.
+import type {Input} from '@oclif/core/interfaces'
+
 import {readRawArguments, type ValuePair} from '../arguments/raw.js'
 import type {CliError} from '../errors.js'
 import {Interaction} from '../interaction/interaction.js'
-import {freshConnections, type Lease} from '../keep-alive/keeping.js'
+import {FRESH, freshConnections, type Lease} from '../keep-alive/keeping.js'
 import {timeoutOf} from '../mcp/deadline.js'
 import {type Plugins, readPlugins} from '../plugins/installed.js'
 import type {Target} from '../servers/open.js'
@@ -11,11 +13,14 @@ import {applyOverrides, runsLocally, type Server} from '../servers/server.js'
 import {targetFor} from '../servers/target-for.js'
 import {checkRoots} from '../servers/target.js'
 import {report} from '../terminal/report.js'
-import {BaseCommand, type Parsed} from './base-command.js'
+import {BaseCommand, type Parsed, verbosityOf} from './base-command.js'
 import type {ServerFlags} from './flags.js'
-import {readKeeping} from './keep-flags.js'
+import {moveIfKept, readKeeping} from './keep-flags.js'
 
+export {verbosityOf}
 export type ServerInput = Pick<Parsed, 'raw'> & {flags: ServerFlags}
+
+type Values = Record<string, unknown>
 
 export interface OpenOptions extends Pick<Target, 'asksAfresh' | 'bridged'> {
   /** In place of the one that the flags name. */
@@ -26,6 +31,8 @@ export interface OpenOptions extends Pick<Target, 'asksAfresh' | 'bridged'> {
 const pairsRead = new WeakMap<string[], Promise<ValuePair[]>>()
 
 export abstract class ServerCommand extends BaseCommand {
+  /** False for a command that must see its server start and end, or that keeps none. */
+  protected readonly canKeep: boolean = true
   readonly #leases = new Map<Interaction, Lease>()
   #plugins?: Plugins
   readonly #releases: Array<Promise<void>> = []
@@ -38,6 +45,10 @@ export abstract class ServerCommand extends BaseCommand {
     return Promise.all([...this.#releases, ...[...this.#leases.keys()].map((interaction) => this.release(interaction))])
   }
 
+  protected leaseOf(interaction: Interaction): Lease | undefined {
+    return this.#leases.get(interaction)
+  }
+
   /** Takes a connection to the server, which starts with the first request. */
   protected async open(input: ServerInput, {server: chosen, ...how}: OpenOptions = {}): Promise<Interaction> {
     const {context, host} = this
@@ -46,10 +57,10 @@ export abstract class ServerCommand extends BaseCommand {
     const server = host.server ?? (await this.resolve(flags, chosen))
     const target = {...(await this.targetOf(server)), ...how, ownsProcess: true}
     context.signal.throwIfAborted()
-    const keeping = readKeeping(flags, context.env, server)
+    const keeping = this.canKeep && (!chosen || host.connections) ? readKeeping(flags, context.env, server) : FRESH
     const lease = await (host.connections ?? freshConnections).acquire(target, context, keeping)
     await lease.connection.noticeLogin().catch(async (error: unknown): Promise<never> => {
-      await lease.release(true)
+      await lease.release()
       throw error
     })
 
@@ -74,10 +85,18 @@ export abstract class ServerCommand extends BaseCommand {
     return interaction
   }
 
+  protected override async read<F extends Values, A extends Values>(
+    command: Input<F, Values, A>,
+  ): Promise<Parsed<F, A>> {
+    const input = await super.read(command)
+    if (this.canKeep && 'keep-alive' in (command.flags ?? {})) moveIfKept(this.host, input.flags)
+    return input
+  }
+
   protected async release(interaction: Interaction, discard = false): Promise<void> {
-    const lease = this.#leases.get(interaction)
+    // A kept server that another command is using refuses to be discarded, and the lease then stays.
+    await this.#leases.get(interaction)?.release(discard)
     this.#leases.delete(interaction)
-    await lease?.release(discard)
     await interaction.end()
   }
 
@@ -89,7 +108,11 @@ export abstract class ServerCommand extends BaseCommand {
   }
 
   protected async resolve(flags: ServerFlags, chosen?: Server): Promise<Server> {
-    const server = applyOverrides(chosen ?? (await resolveServer(this.context, flags)), flags, this.context)
+    const onEntry = (entry: Pick<Server, 'keepAliveSeconds'>): void => {
+      if (this.canKeep) moveIfKept(this.host, flags, entry)
+    }
+    const choice = {...flags, onEntry}
+    const server = applyOverrides(chosen ?? (await resolveServer(this.context, choice)), flags, this.context)
     this.context.secrets.addServer(server.entry, this.context.env)
     checkRoots(server.roots)
     return server
@@ -130,8 +153,4 @@ export abstract class ServerCommand extends BaseCommand {
       )
     return pairsRead.get(words)!
   }
-}
-
-export function verbosityOf({raw}: Pick<Parsed, 'raw'>): number {
-  return raw.filter((token) => token.type === 'flag' && token.flag === 'verbose').length
 }

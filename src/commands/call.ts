@@ -68,7 +68,13 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
 
     const interaction = await this.open(input)
     const {serverWords, timeout} = interaction.settings
-    const gathering = {json: flags.json, noInput: flags['no-input'], serverWords, timeoutSeconds: timeout.seconds}
+    const gathering = {
+      isDryRun: flags['dry-run'],
+      json: flags.json,
+      noInput: flags['no-input'],
+      serverWords,
+      timeoutSeconds: timeout.seconds,
+    }
     let saveFolder: SaveFolder | undefined
     setImmediate(warmUpAjv)
     const outcome = await interaction.callTool(args.tool, (tool) => gatherArguments(context, tool, raw, gathering), {

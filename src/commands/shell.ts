@@ -103,7 +103,8 @@ export default class Shell extends ServerCommand {
     if (!run) throw usageError(`"${action.slice(0, 2).join(' ')}" is not a command.`, 'Type help to see them all.')
     const {connection, server} = this.#interaction
     const connections: Host['connections'] = {
-      acquire: () => Promise.resolve({connection, release: () => Promise.resolve()}),
+      acquire: () =>
+        Promise.resolve({connection, kept: this.leaseOf(this.#interaction)?.kept, release: () => Promise.resolve()}),
     }
     return run({connections, context: this.context, inherited: this.#input, server})
   }

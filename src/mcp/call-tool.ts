@@ -31,6 +31,8 @@ export interface ToolCallOptions extends CallOptions {
 }
 
 export interface ToolOutcome {
+  /** The owner of this call's messages, in the connection's events. */
+  call: Call
   /** Set when a question of the server went unanswered. */
   declined?: CliError
   /** Resolves to what is wrong with the result by the tool's outputSchema. It is checked only when this is called. */
@@ -61,6 +63,7 @@ export async function callTool(
   const {tool, values} = await prepare(call, name, toArguments, options)
   const {warnings} = call
   const noResult = {
+    call,
     outputFault: (): Promise<undefined> => Promise.resolve(undefined),
     result: {},
     tool,
@@ -79,7 +82,7 @@ export async function callTool(
     const result = task ? await (await import('./tasks.js')).awaitTask(call, task, {cancels: true}) : reply
     const serverLog = result.isError === true ? await call.serverLogSince(logPosition) : undefined
     const outputFault = (): Promise<string | undefined> => findOutputFault(tool, result)
-    return {declined: call.declined, outputFault, result, serverLog, tool, values, warnings}
+    return {call, declined: call.declined, outputFault, result, serverLog, tool, values, warnings}
   } catch (thrown) {
     throw withDoubt(toCliError(thrown))
   }

@@ -49,9 +49,13 @@ export class Channel {
   }
 
   /** Tells the server that a request which went straight to the message layer is given up. */
-  cancel(id: unknown, stream: AbortController, owner?: Owner): void {
+  cancel(id: unknown, stream: AbortController, owner?: Owner, params: JsonObject = {}): void {
     if (!this.layer.open.get(id)) return
-    const message = {jsonrpc: '2.0', method: 'notifications/cancelled', params: this.#enveloped({requestId: id})}
+    const message = {
+      jsonrpc: '2.0',
+      method: 'notifications/cancelled',
+      params: this.#enveloped({...params, requestId: id}),
+    }
     // Under 2026-07-28, closing a request's own stream is its cancellation.
     if (this.isModern && this.layer.hasPerRequestStream) stream.abort()
     else this.layer.send(message, {owner}).catch(() => stream.abort())

@@ -166,7 +166,7 @@ export class Connection {
       const params = asObject(message.params)
       if (method === 'notifications/tools/list_changed') this.tools.forget()
       if (method === 'notifications/message') owner?.onLog?.(params)
-      this.emit({method: method!, owner, params, type: 'notification'})
+      this.emit({method: method!, owner, params, raw: received.raw, type: 'notification'})
     }
 
     const addressee = askers ? addresseeOf(askers, this.requesters) : owner?.requester

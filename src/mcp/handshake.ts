@@ -63,9 +63,9 @@ class Handshake {
     const {bridged, prior, protocol} = this.options
     if (protocol) return isModern(protocol) ? this.#discover(FOREVER_MS) : this.#initialize(protocol)
     if (prior) return prior.discover ? this.#assume(prior.discover) : this.#initialize(prior.revision)
-    const preferred = bridged?.revision && !isModern(bridged.revision) ? bridged.revision : undefined
     // On one shared stream, some legacy servers exit or hang on anything but `initialize`.
-    return this.layer.hasPerRequestStream && !preferred ? this.#probeFirst() : this.#initializeFirst(preferred)
+    const probesFirst = bridged?.revision ? isModern(bridged.revision) : this.layer.hasPerRequestStream
+    return probesFirst ? this.#probeFirst() : this.#initializeFirst(bridged?.revision)
   }
 
   #assume(discover: JsonObject): Promise<LenientClient> {

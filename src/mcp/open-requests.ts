@@ -99,5 +99,8 @@ export class OpenRequests {
 
 /** A legacy server asks a task's questions while `tasks/result` is open. */
 function mayAsk(method: string): boolean {
-  return method === 'tasks/result' || !(isRepeatable(method) || method === 'logging/setLevel')
+  return (
+    method === 'tasks/result' ||
+    !(isRepeatable(method) || method === 'logging/setLevel' || method === 'subscriptions/listen')
+  )
 }

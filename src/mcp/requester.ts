@@ -80,7 +80,7 @@ export type ConnectionEvent =
   | {line: string; type: 'log'}
   /** The server has gone, or no longer knows this client, and what was subscribed to is gone with it. */
   | {cause: CliError; type: 'lost'}
-  | {method: string; owner?: Owner; params: JsonObject; type: 'notification'}
+  | {method: string; owner?: Owner; params: JsonObject; raw: JsonObject; type: 'notification'}
   /** Of a bug in a plugin. */
   | {stack: string; type: 'stack'}
   /** The stream of notifications is lost or, with no cause, is back after a gap. */

@@ -50,7 +50,11 @@ export async function followStream(
     if ((isAnswered && lastEventId === undefined) || failures >= MOST_FAILURES) throw streamCut(context)
 
     await sleep(Math.min(retryMs ?? FIRST_PAUSE_MS * 2 ** failures, FOREVER_MS), signal)
-    response = await get(lastEventId).catch(() => undefined)
+    response = await get(lastEventId).catch((error: Error & {code?: unknown}) => {
+      // Asking again does not mend a refused login, and no new login may send the request a second time.
+      if (String(error.code).startsWith('AUTH_')) throw streamCut(context)
+      return undefined
+    })
     if (response && !isEventStream(response)) {
       const reply = await readReply(context, response)
       if (response.status < 500 && response.status !== 409 && response.status !== 429)
