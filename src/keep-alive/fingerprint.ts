@@ -14,8 +14,8 @@ export type Fingerprint = Record<string, string>
 const ENTRY = 'the entry'
 const NAME = 'the name given to --server'
 const SESSION = 'the session'
-// A shell, a terminal or `serve` changes these from one command to the next.
-const NOISE = /^(?:_|SHLVL|PWD|OLDPWD|COLUMNS|LINES|PS\d|RANDOM|__fish.*|HYPERFINE_.*|MCPCLI_SERVE_CHAIN)$/
+// A shell, a terminal or mcpcli itself changes these from one command to the next.
+const NOISE = /^(?:_|SHLVL|PWD|OLDPWD|COLUMNS|LINES|PS\d|RANDOM|__fish.*|HYPERFINE_.*|MCPCLI_.*)$/
 const PROXY = /^(?:https?|all|no)_proxy$/i
 // The place of the tokens, and credentials. A new MCPCLI_ variable counts until it is named here.
 const LOGIN =

@@ -4,6 +4,7 @@ import {randomBytes} from 'node:crypto'
 import {FOREVER_MS} from '../limits.js'
 import type {Connection} from '../mcp/connection.js'
 import type {Target} from '../servers/open.js'
+import type {Server} from '../servers/server.js'
 import {type Fingerprint, programFiles} from './fingerprint.js'
 import type {KeptServer} from './keeping.js'
 import type {Label, Mark} from './marks.js'
@@ -46,12 +47,7 @@ export class Kept implements KeptServer {
     this.key = JSON.stringify(fingerprint)
     this.#files = programFiles(target.server.entry)
     this.#version = this.#files.map(versionOf).join()
-    // The first caller may be gone by the time that the headers must be made again.
-    const refreshHeaders = (): Promise<Record<string, string>> => this.target.server.refreshHeaders!()
-    this.connection = pool.open({
-      ...target,
-      server: {...target.server, ...(target.server.refreshHeaders && {refreshHeaders})},
-    })
+    this.connection = pool.open({...target, server: this.#forEveryCaller(target.server)})
   }
 
   get isHeld(): boolean {
@@ -105,6 +101,17 @@ export class Kept implements KeptServer {
 
   stopClock(): void {
     clearTimeout(this.#timer)
+  }
+
+  /** The first caller may soon be gone, and its read-only mode is its own, even if the server is mcpcli too. */
+  #forEveryCaller(server: Server): Server {
+    const {MCPCLI_READ_ONLY, ...env} = server.entry.env ?? {}
+    const isInherited = MCPCLI_READ_ONLY !== server.identity?.env?.MCPCLI_READ_ONLY
+    return {
+      ...server,
+      entry: isInherited ? {...server.entry, env} : server.entry,
+      refreshHeaders: server.refreshHeaders && (() => this.target.server.refreshHeaders!()),
+    }
   }
 
   #startClock(): void {

@@ -86,6 +86,11 @@ describe('the pool of kept servers', () => {
     assert.match((await use(undefined, {cwd})).told, /in the working folder\./)
   })
 
+  it('shares a server between callers with different guards, and passes on neither’s', async () => {
+    const {connection} = await use(undefined, {env: {MCPCLI_READ_ONLY: '1'}})
+    assert.deepEqual([(await use()).connection === connection, connection.target.server.entry.env], [true, place.env])
+  })
+
   it('renews headers through the latest caller', async () => {
     const caller = (name) => ({server: {entry: {url: 'https://example.com'}, refreshHeaders: async () => ({name})}})
     const {connection} = await use(undefined, caller('first'))
