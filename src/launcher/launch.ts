@@ -2,14 +2,11 @@
 import {isPrivate, runtimeFolder} from '../keep-alive/address.js'
 import type {Loaded} from './code-cache.js'
 
-const KEPT_COMMANDS = ['batch', 'call', 'describe', 'diff', 'info', 'list', 'prompts', 'resources', 'serve', 'shell']
-
 export async function launch(argv: string[]): Promise<void> {
   const [command = ''] = argv
   const folder = runtimeFolder(process.env)
   const keptStatus = isPrivate(folder) ? await (await import('./kept.js')).runKept(argv, folder) : undefined
   if (keptStatus !== undefined) process.exit(keptStatus)
-  if (asksToKeep(argv)) process.exit(await (await import('./start.js')).start(argv))
 
   const {bundle, save} = await loadBundle(/^[a-z]{1,16}$/.test(command) ? command : 'help')
   const status = await bundle.main(argv)
@@ -20,11 +17,4 @@ export async function launch(argv: string[]): Promise<void> {
 
 export async function loadBundle(cacheName: string): Promise<Loaded> {
   return (await import('./code-cache.js')).loadThroughCache(cacheName)
-}
-
-/** Only spots the wish. The real parser reads the value, in the keep-alive process. */
-function asksToKeep([command = '', ...words]: string[]): boolean {
-  const isAsked =
-    (process.env.MCPCLI_KEEP_ALIVE || '0') !== '0' || words.some((word) => word.startsWith('--keep-alive'))
-  return isAsked && !words.includes('--help') && !words.includes('-h') && KEPT_COMMANDS.includes(command.split(':')[0]!)
 }
