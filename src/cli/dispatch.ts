@@ -1,7 +1,6 @@
 // Runs one of mcpcli's own commands. Help, plugins' commands and unknown words are left to oclif.
 import type {Config} from '@oclif/core/config'
 
-import {COMMANDS} from '../commands.js'
 import {hasSubcommands, matchCommand} from '../text/command-id.js'
 import type {BaseCommand, FindCommand, Host} from './base-command.js'
 import type {FlagTable} from './parse.js'
@@ -58,8 +57,3 @@ export function asksForHelp(words: string[]): boolean {
   const end = words.indexOf('--')
   return (end === -1 ? words : words.slice(0, end)).some((word) => HELP_FLAGS.includes(word))
 }
-
-/** @deprecated Use the command's own `this.findCommand`. */
-export const findCommand = commandFinder(COMMANDS)
-/** @deprecated Call what `findCommand` returns. */
-export const runCommand = (run: (host: Host) => Promise<number>, host: Host): Promise<number> => run(host)

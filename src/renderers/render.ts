@@ -4,6 +4,7 @@ import {isGeneratorObject} from 'node:util/types'
 import {findCliError, messageOf} from '../errors.js'
 import type {Block, Renderer} from '../plugin-api.js'
 import type {Plugins} from '../plugins/installed.js'
+import {stackOf} from '../plugins/stack.js'
 import type {Context} from '../terminal/context.js'
 import {abortable} from '../waiting.js'
 import {describeBlock} from './blocks.js'
@@ -64,6 +65,8 @@ async function render(
         findCliError(error)?.message ??
           `The renderer ${extension.declaration.name}${source} failed: ${messageOf(error)}`,
       )
+      const stack = context.verbosity > 0 && stackOf(error)
+      if (stack) context.stderr.line(`${context.stderr.paint.dim('[plugin]')} ${stack}`)
     }
   }
   return describeBlock(block)

@@ -32,7 +32,7 @@ const server = await connect('everything')
 console.log((await server.callTool('echo', {message: 'hi'})).content[0].text)
 await assert.rejects(server.callTool('echo', {message: 7}, {validate: 'full'}), {code: 'INVALID_ARGUMENT'})
 await server.close()
-assert.deepEqual(state().globals, before.globals)`
+assert.deepEqual(state(), before)`
 
 const TYPESCRIPT = `import {connect, type McpcliError, type Renderer, type Tool} from 'mcpcli'
 

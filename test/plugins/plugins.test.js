@@ -82,6 +82,7 @@ export default ({command, greeting = 'none'}) => new StdioClientTransport({comma
       stderr,
       /throws of the plugin painter failed: boom\n.*number of the plugin painter.*\n.*painter cannot load .\/broken.js.*\n$/,
     )
+    assert.match(ok(await box.call(server, ['-v'])).stderr, /\[plugin\] Error: boom\n.*painter\/throws.js\S*:1:/)
     assert.equal(ok(await box.call(server, ['--json'])).stderr, '')
   })
 
