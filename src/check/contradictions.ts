@@ -9,7 +9,7 @@ import {
   typesOf,
   valuesAt,
 } from '../schema/constraints.js'
-import {isEmpty, rangesOf} from '../schema/ranges.js'
+import {isEmpty, RANGE_KEYWORDS, rangesOf} from '../schema/ranges.js'
 import {resolveReference} from '../schema/references.js'
 import type {Subschema} from './subschemas.js'
 
@@ -18,8 +18,10 @@ export function contradictionsIn(root: JsonObject, subschemas: Subschema[]): Map
   const reader = new ConstraintReader(root)
   const known = new Map<unknown, string | undefined>()
   const reasonOf = (node: unknown): string | undefined => {
-    if (!known.has(node))
-      known.set(node, conflict(reader.read([node]), reader) ?? combinedConflict(reader.read([node]), reader))
+    if (!known.has(node)) {
+      const schema = reader.read([node])
+      known.set(node, conflict(schema, reader) ?? combinedConflict(schema, reader))
+    }
     return known.get(node)
   }
   const includedBy = (node: unknown): unknown[] =>
@@ -65,6 +67,7 @@ function conflict(schema: Constraints, reader: ConstraintReader): string | undef
 }
 
 function rangeConflict(parts: JsonObject[], types: string[] | undefined): string | undefined {
+  if (!parts.some((part) => Object.keys(part).some((keyword) => RANGE_KEYWORDS.includes(keyword)))) return undefined
   const isInteger = types?.includes('integer') === true && !types.includes('number')
   for (const range of rangesOf(parts, isInteger)) {
     const {lower, type, upper} = range

@@ -1,7 +1,7 @@
 // The faults in one JSON Schema.
 import {hasCode, messageOf} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
-import type {JsonObject} from '../json/values.js'
+import {asObject, type JsonObject, stringsIn} from '../json/values.js'
 import {ASSERTIONS} from '../schema/constraints.js'
 import {Shape} from '../schema/shape.js'
 import {truncate} from '../text/escape.js'
@@ -30,6 +30,16 @@ export interface SchemaReport {
 
 /** `reported` holds the JSON Pointers of places whose fault has been said already. */
 export function checkSchema(schema: JsonObject, place: string, reported: string[] = []): SchemaReport {
+  try {
+    return findFaults(schema, place, reported)
+  } catch (error) {
+    // Validators recurse, so what overflows the stack here does so in a client too.
+    if (!(error instanceof RangeError)) throw error
+    return {findings: [finding('invalid-schema', place, 'It is nested too deeply for a validator.')], meant: new Set()}
+  }
+}
+
+function findFaults(schema: JsonObject, place: string, reported: string[]): SchemaReport {
   const subschemas = subschemasOf(schema)
   const typos = subschemas.flatMap(({node, pointer}) =>
     KEYWORDS.typosIn(node).map(([written, meant]) => ({meant, pointer, written})),
@@ -38,7 +48,8 @@ export function checkSchema(schema: JsonObject, place: string, reported: string[
   const invalid = [...validityFaults(schema, subschemas)].filter(
     ([pointer]) => !(meant.has('$defs') && pointer.endsWith('/$ref')),
   )
-  const undeclared = meant.has('properties') ? [] : undeclaredRequired(Shape.of(schema))
+  const undeclared =
+    meant.has('properties') || subschemas.every(declaresItsRequired) ? [] : undeclaredRequired(Shape.of(schema))
   const findings = [
     ...invalid
       .filter(([pointer]) => !reported.includes(pointer))
@@ -70,6 +81,11 @@ function checkValues(schema: JsonObject, subschemas: Subschema[], place: string)
       ? [finding('invalid-default', place, `Its defaults could not be checked: ${reason}.`)]
       : [finding('invalid-schema', place, `It does not compile: ${reason}.`)]
   }
+}
+
+/** Nearly all schemas do, which spares the far slower search through references and branches. */
+function declaresItsRequired({node}: Subschema): boolean {
+  return stringsIn(node.required).every((name) => Object.hasOwn(asObject(node.properties), name))
 }
 
 /** Each fault under its shortest path. */

@@ -7,7 +7,7 @@ import {truncate} from '../text/escape.js'
 import type {Subschema} from './subschemas.js'
 
 /** They change what a reference points to. */
-const SCOPING = ['$anchor', '$dynamicAnchor', '$dynamicRef', '$id', '$recursiveAnchor', '$recursiveRef', 'id']
+const SCOPING = ['$dynamicAnchor', '$dynamicRef', '$recursiveAnchor', '$recursiveRef', 'id']
 
 /** What is wrong, by JSON Pointer. */
 export function validityFaults(root: JsonObject, subschemas: Subschema[]): Map<string, string> {
@@ -21,7 +21,7 @@ export function validityFaults(root: JsonObject, subschemas: Subschema[]): Map<s
       add(`${pointer}/patternProperties`, patternFault(pattern))
   }
 
-  if (subschemas.some(({node}) => needsCompiling(node))) {
+  if (subschemas.some(needsCompiling)) {
     if (faults.size === 0) add('', compileFault(root))
     return faults
   }
@@ -31,9 +31,10 @@ export function validityFaults(root: JsonObject, subschemas: Subschema[]): Map<s
   return faults
 }
 
-function needsCompiling(node: JsonObject): boolean {
-  const isPointer = /^#(?:\/|$)/.test(asString(node.$ref) ?? '#')
-  return !isPointer || SCOPING.some((keyword) => keyword in node) || ('nullable' in node && !('type' in node))
+function needsCompiling({node, pointer}: Subschema): boolean {
+  const isLocal = asString(node.$ref)?.startsWith('#') ?? true
+  const isScoped = SCOPING.some((keyword) => keyword in node) || ('$id' in node && pointer !== '')
+  return !isLocal || isScoped || ('nullable' in node && !('type' in node))
 }
 
 function compileFault(root: JsonObject): string | undefined {

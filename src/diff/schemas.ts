@@ -29,7 +29,7 @@ export function diffSchemas(
   const readers = [new ConstraintReader(before, prints), new ConstraintReader(after, prints)] as const
   const typed = (schema: JsonObject): unknown[] => (schema.type === undefined ? [schema, implied] : [schema])
   new SchemaComparison(...readers).run(typed(before), typed(after), root)
-  compareUnusedDefinitions(before, after, root)
+  compareUnusedDefinitions(before, after, root, prints)
   if (differences.size === 0 && prints.of(before) !== prints.of(after))
     root.note('unclassified', 'is written differently')
   return [...differences.values()]
@@ -142,14 +142,15 @@ function compareAnnotations(before: JsonObject, after: JsonObject, place: Place)
 }
 
 /** A definition that nothing refers to changes no call, but a model still reads it. */
-function compareUnusedDefinitions(before: JsonObject, after: JsonObject, place: Place): void {
+function compareUnusedDefinitions(before: JsonObject, after: JsonObject, place: Place, prints: Fingerprints): void {
   if (!DEFINITIONS.some((key) => before[key] ?? after[key])) return
   const used = merged(reachableFrom(before), reachableFrom(after))
   for (const key of DEFINITIONS) {
     const [old, now] = [asObject(before[key]), asObject(after[key])]
     for (const name of merged(Object.keys(old), Object.keys(now))) {
       const pair = [getOwn(old, name), getOwn(now, name)] as const
-      if (!pair.some((schema) => used.has(schema))) place.noteMember(`${key}.${name}`, ...pair)
+      if (pair.some((schema) => used.has(schema)) || prints.of(pair[0]) === prints.of(pair[1])) continue
+      place.noteMember(`${key}.${name}`, ...pair)
     }
   }
 }

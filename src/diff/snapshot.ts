@@ -1,8 +1,8 @@
 // The files that `diff` reads: a snapshot from `info --snapshot`, or a list of tools.
 import {CliError} from '../errors.js'
+import {stringifyJson} from '../json/exact.js'
 import {asObject, asString, type JsonObject} from '../json/values.js'
 import {type ListName, LISTS} from '../mcp/list-kinds.js'
-import {show} from './changes.js'
 
 export const SNAPSHOT_VERSION = 1
 export const HOW_TO_SAVE = 'Make the file with: mcpcli info --snapshot --server SERVER > snapshot.json'
@@ -32,7 +32,7 @@ export function readOffer(document: unknown, fileName: string): Offer {
   }
   if (saved.snapshotVersion === undefined) return {tools: listOf('tools', saved.tools ?? document)}
   if (saved.snapshotVersion !== SNAPSHOT_VERSION) {
-    const message = `${fileName} is a snapshot of version ${show(saved.snapshotVersion)}, and this mcpcli reads version ${SNAPSHOT_VERSION}.`
+    const message = `${fileName} is a snapshot of version ${stringifyJson(saved.snapshotVersion)}, and this mcpcli reads version ${SNAPSHOT_VERSION}.`
     throw new CliError('BAD_INPUT', message, 'Upgrade mcpcli, or take the snapshot again with mcpcli info --snapshot.')
   }
   return {

@@ -36,7 +36,7 @@ export function patternSchemas(schema: JsonObject, key: string): unknown[] {
 /** A pattern that is unreadable, or was once too slow, matches nothing. */
 function keyTestOf(pattern: string): KeyTest {
   let expression = lenientRegExp(pattern)
-  // The time limit costs a thread for each key, and a pattern with no group and few repeats cannot need it.
+  // The time limit starts a thread for each key. A pattern with no group and few repeats cannot take long, so it has none.
   const isHarmless = !pattern.includes('(') && pattern.split(/[*+?{]/).length <= 3
   return (key) => {
     const test = (): boolean => expression?.test(key) ?? false

@@ -1,4 +1,5 @@
-// A server's schema is a program: one `pattern` can backtrack for years. Only V8 itself can stop it.
+// A `pattern` in a server's schema can backtrack for years. No timer interrupts a running regular expression, but the
+// timeout of a vm script does.
 import {type Context, createContext, Script} from 'node:vm'
 
 import {CliError, hasCode} from '../errors.js'

@@ -59,6 +59,8 @@ const FAULTS = {
     [argument({items: {type: 'text'}}, draft(7)), /properties\/a\/items\/type/],
     [argument({required: true}), /a\/required must be array/],
     [tools(tool({outputSchema: object({a: {$ref: '#/$defs/gone'}})})), /outputSchema .*gone/],
+    [argument({$ref: '#gone'}, {$id: 'urn:x:t'}), /#gone/],
+    [argument(Array.from({length: 5000}).reduce((items) => ({items}), {})), /nested too deeply/],
     [argument({$ref: 'other.json'}), /other\.json/],
     [argument({$ref: '#/$defs/b'}, {$defs: {b: {$ref: '#/$defs/c'}, c: {$ref: '#/$defs/b'}}}), /loop/],
     [argument({pattern: '(?P<x>.)'}), /regular expression/],
@@ -161,6 +163,7 @@ const SOUND = {
     },
   ),
   'a long chain of references': argument({$ref: '#/$defs/d0'}, {$defs: {...Object.fromEntries(links), d1500: text}}),
+  'an anchor': argument({$ref: '#b'}, {$defs: {b: {$anchor: 'b'}}, $id: 'urn:x:t'}),
   'references within a nested $id': argument({$defs: {b: text}, $id: 'urn:x:a', properties: {b: {$ref: '#/$defs/b'}}}),
   'URIs of many kinds': resources(
     'file:///a%20b',

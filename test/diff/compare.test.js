@@ -245,7 +245,7 @@ describe('comparing tools', () => {
             b: {type: order(['string', 'null'])},
             c: {oneOf: order([tagged('x'), tagged('y')])},
           },
-          {required: order(['a', 'b'])},
+          {$defs: {unused: {enum: order([1, 2])}}, required: order(['a', 'b'])},
         ),
       ])
     assert.deepEqual(
