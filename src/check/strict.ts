@@ -9,7 +9,7 @@ import {oneLine, truncate} from '../text/escape.js'
 import type {Exchange} from './results.js'
 import {Noise} from './noise.js'
 
-export type JudgedCall = Pick<ToolOutcome, 'outputFault' | 'task' | 'tool'> & {call: Owner}
+export type JudgedCall = Pick<ToolOutcome, 'call' | 'outputFault' | 'task' | 'tool'>
 
 const MOST_FAULTS = 5
 

@@ -21,10 +21,13 @@ export default class Check extends ServerCommand {
     ...serverFlags,
     ...jsonFlag,
     ignore: Flags.string({...REPEATABLE, helpValue: 'RULE', summary: 'Leave out the findings of this rule.'}),
-    // A script may give every command the same flags, so this one is taken, to no effect.
+    // A script may give every command the same flags, so these are taken, to no effect.
     'keep-alive': {...serverFlags['keep-alive'], hidden: true},
+    session: {...serverFlags.session, hidden: true},
     strict: Flags.boolean({summary: 'Exit 1 on warnings too.'}),
   }
+
+  protected override readonly canKeep = false
 
   protected async execute(): Promise<number> {
     const {stdout} = this.context
