@@ -1,0 +1,314 @@
+// Passes a bridged client's messages to a server and back, on the message layer, with no member or digit changed.
+// Only ids and progress tokens are replaced, since other clients may share the connection.
+import {type CliError, hasCode, toCliError} from '../errors.js'
+import {asObject, isObject, type JsonObject} from '../json/values.js'
+import {prepareRawCall} from './any-request.js'
+import {Call, type CallOptions} from './call.js'
+import type {Channel} from './channel.js'
+import type {Connection} from './connection.js'
+import {interruption, type Timeout} from './deadline.js'
+import {withDoubt} from './failures.js'
+import {needsList, refusalOf} from './guard.js'
+import type {ConnectionEvent, Owner, Received, Requester} from './requester.js'
+import {currentList} from './tools.js'
+
+export type Reply = {error: JsonObject; result?: undefined} | {error?: undefined; result: JsonObject}
+
+/** A request or a notification, less its id. */
+export interface Payload {
+  method: string
+  params?: JsonObject
+}
+
+/** A request of the server. */
+export interface Question extends Payload {
+  answer(reply: Reply): void
+  /** The server has cancelled it, or has gone. `params` are those of the cancellation. */
+  onWithdrawn?: (params: JsonObject) => void
+}
+
+/** Who waits for a request. Its handlers return false for a message that they leave to the relay's listener. */
+export interface Sender {
+  /** Set when the request may be from another client than the relay's other requests. */
+  readonly caller?: object
+  onNotification?(notification: Payload): boolean
+  onQuestion?(question: Question): boolean
+  /** Its reason is an error, or the params of the client's cancellation. */
+  readonly signal: AbortSignal
+}
+
+/** Takes what belongs to no request. */
+export interface RelayListener {
+  /** The server has gone or has forgotten this client, and with it the log level and the subscriptions. */
+  onLost?(cause: CliError): void
+  onNotification(notification: Payload): void
+  onQuestion(question: Question): void
+}
+
+export const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId'
+export const NO_TIMEOUT: Timeout = {isHard: true, seconds: 0}
+
+const HEADER_MISMATCH = -32020
+const CHANGES = /^notifications\/(?:\w+\/list_changed|resources\/updated)$/
+// A list that is older than this is fetched again before it is allowed to refuse a call.
+const DOUBTED_LIST_MS = 1000
+const MOST_TASK_TOKENS = 1000
+
+/** A request on its way. */
+class Relayed extends Call {
+  channel?: Channel
+  /** As the client gave it. */
+  progressToken?: unknown
+  reject?: (cause: CliError) => void
+  resolve?: (reply: Reply) => void
+
+  constructor(
+    connection: Connection,
+    options: CallOptions,
+    readonly sender: Sender,
+  ) {
+    super(connection, options)
+  }
+}
+
+export class Relay {
+  /** What came during the handshake, when there was no listener yet. */
+  readonly #early: Array<(listener: RelayListener) => void> = []
+  readonly #leave: () => void
+  #listener?: RelayListener
+  readonly #open = new Set<Relayed>()
+  /** By the server's ids. */
+  readonly #questions = new Map<unknown, Question>()
+  readonly #requester: Requester
+  /** The client's progress tokens by ours, for tasks, whose progress goes on after the response. */
+  readonly #taskTokens = new Map<unknown, unknown>()
+
+  constructor(
+    readonly connection: Connection,
+    /** Its requester has joined the connection already, and so hears the events that are everybody's. */
+    private readonly options: CallOptions,
+  ) {
+    this.#requester = {...options.requester, relay: (received): void => this.#onQuestion(received)}
+    this.#leave = connection.join({...this.#requester, onEvent: (event) => this.#onEvent(event)})
+  }
+
+  /** Whether anyone but this relay and the requester that it was made from uses the connection. */
+  get hasCompany(): boolean {
+    return this.connection.requesters.size > 2
+  }
+
+  /** Leaves no question of a kept server unanswered. */
+  close(): void {
+    for (const question of this.#questions.values())
+      question.answer({error: {code: -32603, message: 'The client has gone.'}})
+    this.#leave()
+  }
+
+  /**
+   * The server's definition of a tool, from a list that is reused until it changes. One that does not pass `holds` is
+   * looked up once more, unless the list is new.
+   */
+  async findTool(
+    name: unknown,
+    signal: AbortSignal,
+    holds: (tool: JsonObject | undefined, call: Call) => boolean = Boolean,
+  ): Promise<JsonObject | undefined> {
+    const call = this.#listCall(signal)
+    for (let isLast = false; ; isLast = true) {
+      const {definitions, fetchedAt} = await currentList(call, true).catch((error: unknown) => {
+        throw toCliError(error).with({unsent: true})
+      })
+      const tool = definitions.find((definition) => definition.name === name)
+      if (isLast || holds(tool, call) || performance.now() - fetchedAt < DOUBTED_LIST_MS) return tool
+      this.connection.tools.forget()
+    }
+  }
+
+  listen(listener: RelayListener): void {
+    this.#listener = listener
+    for (const tell of this.#early.splice(0)) tell(listener)
+  }
+
+  /** A notification has no reply, so one that is refused or lost is only an event of the connection. */
+  notify(notification: Payload): void {
+    const owner = {requester: this.#requester}
+    this.connection.current?.layer.send({jsonrpc: '2.0', ...notification}, {owner}).catch(() => {})
+  }
+
+  /** Resolves to the server's own reply, error or not. Rejects with a CliError when there is none. */
+  async request(request: Payload, sender: Sender, timeout = this.options.timeout): Promise<Reply> {
+    const {caller, signal} = sender
+    const requester = caller ? {...this.#requester, caller} : this.#requester
+    const call = new Relayed(this.connection, {requester, signal, timeout}, sender)
+    // The guards must not judge by an older list than the client has.
+    if (request.method === 'tools/list') this.connection.tools.forget()
+    if (request.method !== 'tools/call' || !this.#needsList(request)) return this.#send(call, request)
+
+    const headers = await this.#prepare(call, request)
+    const reply = await this.#send(call, request, headers)
+    if (!headers || reply.error?.code !== HEADER_MISMATCH) return reply
+    // The headers are checked before the tool runs, and the list that they came from may be out of date.
+    this.connection.tools.forget()
+    return this.#send(call, request, await this.#prepare(call, request))
+  }
+
+  #exchange(call: Relayed, channel: Channel, request: Payload, signal: AbortSignal, headers?: Headers): Promise<Reply> {
+    const {layer} = channel
+    if (signal.aborted) return Promise.reject(interruption(signal).with({unsent: true}))
+    const id = layer.newId()
+    const stream = new AbortController()
+    const meta = asObject(request.params?._meta)
+    const {progressToken} = meta
+    const params = progressToken == null ? request.params : {...request.params, _meta: {...meta, progressToken: id}}
+    channel.hasState = true
+    Object.assign(call, {channel, progressToken})
+
+    const cancel = (): void => {
+      const reason: unknown = call.sender.signal.reason
+      channel.cancel(id, stream, call, reason instanceof Error ? {} : asObject(reason))
+      call.reject!(interruption(signal))
+    }
+    this.#open.add(call)
+    signal.addEventListener('abort', cancel)
+    return new Promise<Reply>((resolve, reject) => {
+      Object.assign(call, {reject, resolve})
+      const onResponse = (received: Received): void => {
+        const reply = replyIn(received)
+        if (progressToken != null && reply.result?.task) this.#keepToken(id, progressToken)
+        resolve(reply)
+      }
+      const requestSignal = layer.hasPerRequestStream ? stream.signal : undefined
+      layer
+        .send({jsonrpc: '2.0', id, method: request.method, params}, {headers, onResponse, owner: call, requestSignal})
+        .catch(reject)
+    }).finally(() => {
+      this.#open.delete(call)
+      signal.removeEventListener('abort', cancel)
+    })
+  }
+
+  #keepToken(ours: number, clients: unknown): void {
+    this.#taskTokens.set(ours, clients)
+    if (this.#taskTokens.size > MOST_TASK_TOKENS) this.#taskTokens.delete(this.#taskTokens.keys().next().value)
+  }
+
+  /** Lists go through the SDK's client, which gets no response that belongs to a requester with a relay. */
+  #listCall(signal: AbortSignal): Call {
+    return new Call(this.connection, {...this.options, signal})
+  }
+
+  #needsList({params}: Payload): boolean {
+    const channel = this.connection.current
+    return (
+      !channel || (channel.isModern && channel.layer.hasPerRequestStream) || needsList(this.#requester, params?.name)
+    )
+  }
+
+  #onCancelled(params: JsonObject): void {
+    const question = this.#questions.get(params.requestId)
+    if (this.#questions.delete(params.requestId)) return question!.onWithdrawn?.(params)
+    // This is how a modern server may end a subscription.
+    const open = this.connection.current?.layer.open
+    const request = open?.get(params.requestId)
+    if (request?.method !== 'subscriptions/listen' || !this.#isOurs(request.owner)) return
+    open!.delete(request)
+    request.owner.resolve!({result: {_meta: {[SUBSCRIPTION_ID]: request.id}, resultType: 'complete'}})
+  }
+
+  #isOurs(owner?: Owner): owner is Relayed {
+    return this.#open.has(owner as Relayed)
+  }
+
+  #onEvent(event: ConnectionEvent): void {
+    if (event.type === 'notification') this.#onNotification(payloadOf(event.method, event.raw), event.owner)
+    if (event.type !== 'lost') return
+    for (const call of this.#open) if (call.channel!.layer.failure) call.reject!(call.channel!.layer.failure)
+    for (const question of this.#questions.values()) question.onWithdrawn?.({reason: event.cause.message})
+    this.#questions.clear()
+    this.#taskTokens.clear()
+    this.#listener?.onLost?.(event.cause)
+  }
+
+  #onNotification(notification: Payload, owner?: Owner): void {
+    const {method, params = {}} = notification
+    if (method === 'notifications/cancelled') return this.#onCancelled(params)
+    if (method === 'notifications/progress') {
+      const isOurs = this.#isOurs(owner)
+      const progressToken = this.#taskTokens.get(params.progressToken) ?? (isOurs ? owner.progressToken : undefined)
+      if (progressToken == null) return
+      notification = {method, params: {...params, progressToken}}
+    } else if (owner && !this.#isOurs(owner)) {
+      // A legacy server may tell everybody's news on the stream of one request.
+      if (!CHANGES.test(method) || this.connection.current?.isModern) return
+    }
+    const senders = owner || method === 'notifications/message' ? this.#sendersOf(params, owner) : []
+    if (!senders.some((sender) => sender.onNotification?.(notification)))
+      this.#tell((listener) => listener.onNotification(notification))
+  }
+
+  #onQuestion({message: {id}, method, owner, raw}: Received): void {
+    const layer = this.connection.current?.layer
+    if (id === undefined || method === undefined) return
+    const question: Question = {
+      ...payloadOf(method, raw),
+      answer: (reply) => {
+        if (this.#questions.get(id) !== question) return
+        this.#questions.delete(id)
+        // A question may come with the handshake's last message, before its channel is open.
+        const to = layer ?? this.connection.current?.layer
+        to?.send({jsonrpc: '2.0', id, ...reply}, {owner: {requester: this.#requester}}).catch(() => {})
+      },
+    }
+    this.#questions.set(id, question)
+    if (!this.#sendersOf(question.params ?? {}, owner).some((sender) => sender.onQuestion?.(question)))
+      this.#tell((listener) => listener.onQuestion(question))
+  }
+
+  /** Gives the guards their list, and resolves to the headers that mirror the call's arguments. */
+  async #prepare(call: Relayed, {params = {}}: Payload): Promise<Headers | undefined> {
+    const {signal} = call.sender
+    if (needsList(this.#requester, params.name))
+      await this.findTool(params.name, signal, (_tool, owner) => !refusalOf('tools/call', params, owner))
+    const listing = this.#listCall(signal)
+    const headers = await prepareRawCall(listing, params, true)
+    call.tools = listing.tools
+    return headers
+  }
+
+  async #send(call: Relayed, request: Payload, headers?: Headers): Promise<Reply> {
+    try {
+      return await call.withChannel(request.method, (channel, {signal}) =>
+        this.#exchange(call, channel, request, signal, headers),
+      )
+    } catch (thrown) {
+      const error = toCliError(thrown)
+      throw hasCode(error, 'INTERNAL') ? error : withDoubt(error)
+    }
+  }
+
+  /** Those that a message is about or, newest first, may be about. None if it may as well be another caller's. */
+  #sendersOf(params: JsonObject, owner?: Owner): Sender[] {
+    const askers = owner
+      ? {isAnyones: false, owners: [owner]}
+      : this.connection.current?.layer.open.askersOf(params, undefined)
+    if (!askers || askers.isAnyones) return []
+    return askers.owners.flatMap((one) => (this.#isOurs(one) ? one.sender : [])).reverse()
+  }
+
+  #tell(tell: (listener: RelayListener) => void): void {
+    if (this.#listener) tell(this.#listener)
+    else this.#early.push(tell)
+  }
+}
+
+type Headers = Record<string, string>
+
+function payloadOf(method: string, {params}: JsonObject): Payload {
+  return params == null ? {method} : {method, params: params as JsonObject}
+}
+
+/** What the server wrote, in the strict envelope that clients insist on. */
+function replyIn({message, raw}: Received): Reply {
+  if (message.error) return {error: {...asObject(raw.error), ...(message.error as JsonObject)}}
+  return {result: (isObject(raw.result) ? raw.result : message.result) as JsonObject}
+}

@@ -1,0 +1,126 @@
+// Serves one client on stdin and stdout, a message a line.
+import {type CliError} from '../errors.js'
+import {stringifyJson} from '../json/exact.js'
+import {LineSplitter} from '../json/framing.js'
+import type {JsonObject} from '../json/values.js'
+import type {BridgedClient} from '../mcp/handshake.js'
+import {escapeControls} from '../text/escape.js'
+import {abortable, deferred, settlesWithin} from '../waiting.js'
+import {Bridge, declaredBy} from './bridge.js'
+import type {Outlet} from './client.js'
+import {declaredIn, envelopeFault, hasEnvelope, revisionFault} from './envelope.js'
+import {gathering, type Incoming, isAnswered, readMessages, response} from './messages.js'
+import {failureReply} from './replies.js'
+import type {Backend} from './upstream.js'
+
+// How long the requests that came before the end of stdin may still take.
+const LAST_REPLIES_MS = 3000
+// A client whose handshake is refused may go through the other revisions at once, as the bridge has done already.
+const OTHER_REVISIONS_MS = 2000
+
+export async function serveStdio(backend: Backend): Promise<void> {
+  const {caller, signal} = backend.context
+  const ended = deferred()
+  let written: Promise<void> = Promise.resolve()
+  const client = new StdioClient(backend, (message) => {
+    const line = `${stringifyJson(message)}\n`
+    written = caller.stdout
+      .write(caller.stdout.isTerminal ? escapeControls(line, false) : line)
+      .catch(() => ended.resolve())
+  })
+
+  const splitter = new LineSplitter('A message from the client')
+  const read = (lines: () => string[]): void => {
+    try {
+      for (const line of lines()) if (line.trim() !== '') client.receive(readMessages(line))
+    } catch (error) {
+      ended.reject(error)
+    }
+  }
+  const onData = (chunk: Buffer): void => read(() => splitter.push(chunk))
+  const onEnd = (): void => {
+    read(() => [splitter.end()])
+    void settlesWithin(client.drained(), LAST_REPLIES_MS).then(() => ended.resolve())
+  }
+  const stdin = caller.stdin().on('data', onData).once('end', onEnd).on('error', onEnd)
+  try {
+    await abortable(ended.promise, signal)
+  } finally {
+    stdin.off('data', onData).pause()
+    await client.close()
+  }
+  await abortable(written, signal)
+}
+
+/** The client says which era it is of with its first request, and may start again with `initialize`. */
+class StdioClient {
+  #bridge?: Bridge
+  readonly #closing = new Set<Promise<void>>()
+  readonly #outlet: Outlet
+  /** Those in which the client has asked for a handshake since the server was last started. */
+  readonly #revisions = new Set<unknown>()
+
+  constructor(
+    private readonly backend: Backend,
+    private readonly write: (message: JsonObject | JsonObject[]) => void,
+  ) {
+    this.#outlet = {end: (reply): void => reply && write(reply), send: (message): boolean => (write(message), true)}
+  }
+
+  async close(): Promise<void> {
+    this.#retire()
+    await Promise.all(this.#closing)
+  }
+
+  async drained(): Promise<void> {
+    await this.#bridge?.drained()
+  }
+
+  receive(messages: Incoming | Incoming[]): void {
+    if (!Array.isArray(messages)) return this.#receive(messages, this.#outlet)
+    const outlet = gathering(messages.filter(isAnswered).length, this.#outlet)
+    for (const message of messages) this.#receive(message, outlet)
+  }
+
+  /** The failure of the last start, if this handshake only asks the same of the server in other words. */
+  #knownFailure({revision}: BridgedClient): CliError | undefined {
+    const revisions = this.#revisions
+    const failure = this.#bridge?.startFailure
+    const isSameAttempt = failure && !revisions.has(revision) && Date.now() - failure.at < OTHER_REVISIONS_MS
+    if (!isSameAttempt) revisions.clear()
+    revisions.add(revision)
+    return isSameAttempt ? failure.error : undefined
+  }
+
+  #receive(message: Incoming, outlet: Outlet): void {
+    if (message.type === 'invalid') return outlet.end(response(message.id, message.reply))
+    if (message.type === 'request' && this.#startsAfresh(message)) {
+      const isModern = hasEnvelope(message)
+      const declared = isModern
+        ? declaredIn(message)
+        : declaredBy(message.method === 'initialize' ? message : {method: ''})
+      const failure = this.#knownFailure(declared)
+      const refusal = failure
+        ? failureReply(failure, message.method, this.backend.context.secrets)
+        : isModern && (envelopeFault(message) ?? revisionFault(message))
+      if (refusal) return outlet.end(response(message.id, refusal))
+      this.#retire()
+      this.#bridge = new Bridge(this.backend, declared, this.write)
+    }
+    this.#bridge?.receive(message, outlet)
+  }
+
+  #retire(): void {
+    const closing: Promise<void> | undefined = this.#bridge?.close().finally(() => this.#closing.delete(closing!))
+    if (closing) this.#closing.add(closing)
+    this.#bridge = undefined
+  }
+
+  #startsAfresh(request: Incoming & {type: 'request'}): boolean {
+    const bridge = this.#bridge
+    if (!bridge) return true
+    return hasEnvelope(request)
+      ? !bridge.isModern && bridge.startFailure !== undefined
+      : request.method === 'initialize'
+  }
+}
