@@ -22,6 +22,7 @@ export const COMMANDS: CommandTable = {
   'resources:read': () => import('./commands/resources/read.js'),
   'resources:watch': () => import('./commands/resources/watch.js'),
   search: () => import('./commands/search.js'),
+  serve: () => import('./commands/serve.js'),
   servers: () => import('./commands/servers/index.js'),
   'servers:add': () => import('./commands/servers/add.js'),
   'servers:list': () => import('./commands/servers/list.js'),
