@@ -5,7 +5,7 @@ import {readRawArguments, type ValuePair} from '../arguments/raw.js'
 import type {CliError} from '../errors.js'
 import {Interaction} from '../interaction/interaction.js'
 import {FRESH, freshConnections, type Lease} from '../keep-alive/keeping.js'
-import {timeoutOf} from '../mcp/deadline.js'
+import {timeoutsOf} from '../mcp/deadline.js'
 import {type Plugins, readPlugins} from '../plugins/installed.js'
 import type {Target} from '../servers/open.js'
 import {resolveServer} from '../servers/resolve.js'
@@ -78,7 +78,7 @@ export abstract class ServerCommand extends BaseCommand {
       meta: Object.fromEntries(meta.map((pair) => [pair.key, pair.kind === 'json' ? pair.value : pair.text])),
       // A line of the shell names no server.
       serverWords: host.server ? undefined : this.serverWords(input, server),
-      timeout: timeoutOf(flags.timeout ?? server.timeoutSeconds),
+      ...timeoutsOf(flags.timeout, server),
       verbosity: verbosityOf(input),
     })
     this.#leases.set(interaction, lease)

@@ -59,7 +59,9 @@ export class SharedFetch {
     const {credentials, remote} = this
     const before = this.#refreshed
     const response = await remote.send(request)
-    if (response.status !== 401 || !credentials.refreshHeaders || !remote.isHome(response.url)) return response
+    // A tool's own handler may answer 403, and must not run twice.
+    const isRefused = response.status === 401 || (response.status === 403 && request.isRepeatable)
+    if (!isRefused || !credentials.refreshHeaders || !remote.isHome(response.url)) return response
     await response.text()
     if (this.#refreshed === before)
       this.#refreshed = credentials.refreshHeaders().then((headers) => {

@@ -22,6 +22,7 @@ export interface InteractionSettings {
   meta?: JsonObject
   /** The flags that choose the server, for hints. */
   serverWords?: string[]
+  startTimeout?: Timeout
   timeout: Timeout
   /** 1 shows the server's log, 2 the messages too. */
   verbosity: number
@@ -64,8 +65,16 @@ export class Interaction {
 
   get options(): CallOptions {
     const {context, requester, settings} = this
-    const {meta, timeout} = settings
-    return {meta, onElicit: this.#onElicit, onProgress: this.#onProgress, requester, signal: context.signal, timeout}
+    const {meta, startTimeout, timeout} = settings
+    return {
+      meta,
+      onElicit: this.#onElicit,
+      onProgress: this.#onProgress,
+      requester,
+      signal: context.signal,
+      startTimeout,
+      timeout,
+    }
   }
 
   get server(): Server {

@@ -28,8 +28,8 @@ export async function connectTo(
     if (protocol !== undefined && !REVISIONS.includes(protocol))
       throw usageError(`There is no protocol revision ${protocol}.`, `Give one of ${REVISIONS.join(', ')}.`)
     const chosen = await (typeof choice === 'object'
-      ? serverFromEntry(user, choice)
-      : resolveServer(user, {config, server: choice}))
+      ? serverFromEntry(user, choice, undefined, config)
+      : resolveServer(user, {config, server: choice, timeout: options.timeout}))
     const overrides = {protocol, 'read-only': readOnly, root: roots}
     const server = applyOverrides(chosen, overrides, user)
     secrets.addServer(server.entry, env)

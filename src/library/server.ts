@@ -8,7 +8,7 @@ import {type Outcome, request} from '../mcp/any-request.js'
 import {callTool} from '../mcp/call-tool.js'
 import {Call, type CallOptions} from '../mcp/call.js'
 import type {Connection} from '../mcp/connection.js'
-import {timeoutOf} from '../mcp/deadline.js'
+import {timeoutsOf} from '../mcp/deadline.js'
 import type {ConnectionEvent, ElicitHandler, Requester} from '../mcp/requester.js'
 import {listTools} from '../mcp/tools.js'
 import type {Server} from '../servers/server.js'
@@ -120,7 +120,7 @@ export class LibraryServer implements Api.ConnectedServer {
   }
 
   #optionsFor(options: Api.RequestOptions): CallOptions {
-    const {signal = this.#neverAborts, timeout = this.#defaults.timeout ?? this.#server.timeoutSeconds} = options
+    const {signal = this.#neverAborts, timeout = this.#defaults.timeout} = options
     if (timeout !== undefined && !(typeof timeout === 'number' && timeout >= 0))
       throw usageError('The timeout is not a number of seconds.', 'Give one, or 0 to wait for ever.')
     /* eslint-disable @typescript-eslint/unbound-method -- these are plain callbacks */
@@ -131,7 +131,7 @@ export class LibraryServer implements Api.ConnectedServer {
       onProgress,
       requester: this.#requester,
       signal,
-      timeout: timeoutOf(timeout),
+      ...timeoutsOf(timeout, this.#server),
     }
   }
 

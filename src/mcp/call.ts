@@ -27,6 +27,8 @@ export interface CallOptions {
   onProgress?: (progress: Progress) => void
   requester: Requester
   signal: AbortSignal
+  /** For the handshake, where that may take another time than a reply. */
+  startTimeout?: Timeout
   timeout?: Timeout
 }
 
@@ -171,13 +173,10 @@ export class Call implements Owner {
 
   #handshake(): Promise<Channel> {
     const {connection, options} = this
-    const {startSeconds} = connection.endpoint
-    const timeout =
-      startSeconds === undefined || options.timeout?.isHard ? undefined : {isHard: true, seconds: startSeconds}
     return this.withTimeout(
       'the server’s handshake',
       (deadline) => repeat(deadline, () => abortable(connection.channel(), deadline.signal)),
-      timeout,
+      options.startTimeout,
     )
   }
 

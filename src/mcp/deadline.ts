@@ -14,8 +14,13 @@ export const DEFAULT_TIMEOUT: Timeout = {isHard: false, seconds: 30}
 // A timer that fires this much later than it was due finds a process that has been suspended.
 const SUSPENDED_MS = 200
 
-export function timeoutOf(seconds?: number): Timeout {
-  return seconds === undefined ? DEFAULT_TIMEOUT : {isHard: true, seconds}
+/** What the caller gave holds for the handshake too. Otherwise the server's entry may have a time for each. */
+export function timeoutsOf(
+  given: number | undefined,
+  {startSeconds, timeoutSeconds}: {startSeconds?: number; timeoutSeconds?: number},
+): {startTimeout: Timeout; timeout: Timeout} {
+  const of = (seconds?: number): Timeout => (seconds === undefined ? DEFAULT_TIMEOUT : {isHard: true, seconds})
+  return {startTimeout: of(given ?? startSeconds ?? timeoutSeconds), timeout: of(given ?? timeoutSeconds)}
 }
 
 /** The error for a signal that has aborted. A program's own signal may have any reason. */

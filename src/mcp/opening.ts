@@ -27,8 +27,6 @@ export interface Endpoint {
   protocol?: string
   /** Absolute folders. */
   roots: string[]
-  /** How long the handshake may take, where that differs from any other reply. */
-  startSeconds?: number
   /** Best first. */
   transports: TransportChoice[]
 }

@@ -55,7 +55,6 @@ function endpointOf(target: Target, connection: Connection): Endpoint {
     isRemote: server.entry.url !== undefined,
     protocol: server.protocol,
     roots: server.roots ?? [],
-    startSeconds: server.startSeconds,
     transports: transports.map((extension) => ({
       async create(): Promise<Transport> {
         const create = (): Promise<Transport> => createTransport(extension, server.entry, context)
