@@ -1,10 +1,18 @@
 // JSON.parse with a nesting limit and exact numbers. Only text that holds such a number is read twice.
 import {MAX_NESTING, tooDeep} from '../limits.js'
-import {numberFrom, roundedValue} from './exact.js'
+import {ExactNumber, numberFrom, roundedValue} from './exact.js'
 import {type Token, tokensOf} from './scan.js'
 import {getOwn, isContainer, type JsonObject, setOwn} from './values.js'
 
+/** `key` is its text, once that has been read. */
+type Key = Token & {key?: string}
+
 const MAY_ROUND = /[\d.]{16}|\d[eE][+-]?\d{3}/
+// Also 1.0, 1.10, 1e3, 0.0000001 and -0, which JavaScript writes in another way.
+const MAY_CHANGE = /[:,[]\s*(?:-?(?:[\d.]{16}|\d+\.\d*0\b|[\d.]+[eE]|0\.0{6})|-0\b)/
+// The protocol compares these or counts with them, and some servers write every number as a float.
+const PROTOCOL_NUMBERS =
+  /^(?:\d+\.)+(?:id|error\.code|params\.(?:progress|progressToken|requestId|total)|result\.(?:pollInterval|pollIntervalMs|ttlMs))$/
 
 /** For a server's messages: integers beyond 2^53 keep their digits. */
 export function parseJson(text: string): unknown {
@@ -16,6 +24,12 @@ export function parseJson(text: string): unknown {
 export function parseUserJson(text: string): unknown {
   const value: unknown = JSON.parse(text)
   return holdsUnsafeNumber(value, 0) || MAY_ROUND.test(text) ? restoreDigits(value, text) : value
+}
+
+/** For a message that is passed on: each number stays as it was written, since 1 and 1.0 differ in many languages. */
+export function parseVerbatim(text: string): unknown {
+  const value: unknown = JSON.parse(text)
+  return holdsUnsafeNumber(value, 0) || MAY_CHANGE.test(text) ? restoreDigits(value, text, true) : value
 }
 
 /** The value, or undefined when the text is not JSON. */
@@ -43,11 +57,11 @@ function holdsUnsafeNumber(value: unknown, depth: number): boolean {
   return found
 }
 
-/** Puts each number that was rounded back in its place. */
-function restoreDigits(parsed: unknown, text: string): unknown {
+/** Puts each number that was rounded back in its place or, with `isVerbatim`, each that would be written otherwise. */
+function restoreDigits(parsed: unknown, text: string, isVerbatim = false): unknown {
   const holder = [parsed]
   // An index for each open array, and the latest key, still unread, for each open object.
-  const path: Array<number | Token | undefined> = [0]
+  const path: Array<Key | number | undefined> = [0]
   for (const token of tokensOf(text)) {
     const mark = text[token.start]
     const step = path.at(-1)
@@ -61,16 +75,17 @@ function restoreDigits(parsed: unknown, text: string): unknown {
   return holder[0]
 
   function restoreNumber(literal: string): void {
-    if (!MAY_ROUND.test(literal)) return
+    if (!(isVerbatim || MAY_ROUND.test(literal)) || String(Number(literal)) === literal) return
     const keys = path.map((step) => (typeof step === 'number' ? step : readKey(step!)))
+    const isKept = isVerbatim && !(keys.length <= 4 && PROTOCOL_NUMBERS.test(keys.join('.')))
     const last = keys.pop()!
     const parent = keys.reduce<unknown>((node, key) => (isContainer(node) ? getOwn(node, key) : undefined), holder)
     // Of a repeated key only the last was kept, so the place may hold something else.
     if (isContainer(parent) && roundedValue(getOwn(parent, last)) === Number(literal))
-      setOwn(parent, last, numberFrom(literal))
+      setOwn(parent, last, isKept ? new ExactNumber(literal) : numberFrom(literal))
   }
 
-  function readKey({end, start}: Token): string {
-    return JSON.parse(text.slice(start, end)) as string
+  function readKey(token: Key): string {
+    return (token.key ??= JSON.parse(text.slice(token.start, token.end)) as string)
   }
 }

@@ -1,7 +1,7 @@
 // Reads what a client sent: one JSON-RPC message, or a batch of them.
 import {findCliError} from '../errors.js'
 import {ExactNumber} from '../json/exact.js'
-import {parseUserJson} from '../json/parse.js'
+import {parseVerbatim} from '../json/parse.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
 import type {Payload, Reply} from '../mcp/relay.js'
 import type {Outlet} from './client.js'
@@ -15,7 +15,7 @@ export type Incoming =
 
 export function readMessages(text: string): Incoming | Incoming[] {
   try {
-    const value = parseUserJson(text)
+    const value = parseVerbatim(text)
     return Array.isArray(value) && value.length > 0 ? value.map(readMessage) : readMessage(value)
   } catch (error) {
     const message = findCliError(error)?.message ?? 'The message is not JSON.'

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import fc from 'fast-check'
 
 import {numberFrom, stringifyJson} from '../../src/json/exact.ts'
-import {parseJson, parseUserJson} from '../../src/json/parse.ts'
+import {parseJson, parseUserJson, parseVerbatim} from '../../src/json/parse.ts'
 import {jsonPieces, textPieces} from '../../src/json/pieces.ts'
 import {anyJson, anyText, property} from '../support/properties.js'
 
@@ -58,6 +58,20 @@ describe('exact JSON', () => {
       stringifyJson(parseUserJson('[0.12345678901234567890123,1e-400]')),
       '[0.12345678901234567890123,1e-400]',
     )
+  })
+
+  const literal = fc.stringMatching(/^-?(?:0|[1-9]\d{0,20})(?:\.0{0,8}\d{1,20})?(?:[eE][+-]?\d{1,3})?$/)
+  property('a message that is passed on keeps each number as it was written', literal, (number) => {
+    for (const text of [`{"result":{"id":${number}}}`, `{"params":{"a":[1,${number},"${number}"]}}`])
+      assert.equal(stringifyJson(parseVerbatim(text)), text)
+  })
+
+  it('reads as numbers those that the protocol compares', () => {
+    assert.deepEqual(parseVerbatim('{"id":1.000000001E9,"error":{"code":-32601.0},"params":{"progress":1.0}}'), {
+      error: {code: -32601},
+      id: 1_000_000_001,
+      params: {progress: 1},
+    })
   })
 
   it('reads and prints up to the nesting limit, and refuses more', () => {
