@@ -33,6 +33,7 @@ const pairsRead = new WeakMap<string[], Promise<ValuePair[]>>()
 export abstract class ServerCommand extends BaseCommand {
   /** False for a command that must see its server start and end, or that keeps none. */
   protected readonly canKeep: boolean = true
+  #isKeepable = false
   readonly #leases = new Map<Interaction, Lease>()
   #plugins?: Plugins
   readonly #releases: Array<Promise<void>> = []
@@ -57,7 +58,7 @@ export abstract class ServerCommand extends BaseCommand {
     const server = host.server ?? (await this.resolve(flags, chosen))
     const target = {...(await this.targetOf(server)), ...how, ownsProcess: true}
     context.signal.throwIfAborted()
-    const keeping = this.canKeep && (!chosen || host.connections) ? readKeeping(flags, context.env, server) : FRESH
+    const keeping = this.#isKeepable && (!chosen || host.connections) ? readKeeping(flags, context.env, server) : FRESH
     const lease = await (host.connections ?? freshConnections).acquire(target, context, keeping)
     await lease.connection.noticeLogin().catch(async (error: unknown): Promise<never> => {
       await lease.release()
@@ -89,7 +90,8 @@ export abstract class ServerCommand extends BaseCommand {
     command: Input<F, Values, A>,
   ): Promise<Parsed<F, A>> {
     const input = await super.read(command)
-    if (this.canKeep && 'keep-alive' in (command.flags ?? {})) moveIfKept(this.host, input.flags)
+    this.#isKeepable = this.canKeep && 'keep-alive' in (command.flags ?? {})
+    if (this.#isKeepable) moveIfKept(this.host, input.flags)
     return input
   }
 
@@ -109,7 +111,7 @@ export abstract class ServerCommand extends BaseCommand {
 
   protected async resolve(flags: ServerFlags, chosen?: Server): Promise<Server> {
     const onEntry = (entry: Pick<Server, 'keepAliveSeconds'>): void => {
-      if (this.canKeep) moveIfKept(this.host, flags, entry)
+      if (this.#isKeepable) moveIfKept(this.host, flags, entry)
     }
     const choice = {...flags, onEntry}
     const server = applyOverrides(chosen ?? (await resolveServer(this.context, choice)), flags, this.context)
