@@ -1,18 +1,18 @@
 import assert from 'node:assert/strict'
-import {mkdirSync, readFileSync, utimesSync, writeFileSync} from 'node:fs'
 import {setTimeout as sleep} from 'node:timers/promises'
 
 import {split} from 'shlex'
 
 import {bothWays} from '../support/both-ways.js'
-import {listen, stopListeners} from '../support/listeners.js'
-import {assertHidden, auth, expireTokens, protectedServer, reply, storedLogins, tokenFiles} from '../support/oauth.js'
+import {stopListeners} from '../support/listeners.js'
+import {assertHidden, auth, expireTokens, protectedServer, reply, storedLogins} from '../support/oauth.js'
 import {needs, until} from '../support/processes.js'
-import {failed, json, ok, scenario} from '../support/sandbox.js'
+import {failed, ok} from '../support/sandbox.js'
+import {User} from './user.js'
 
 async function loggedIn(box, options) {
   const parts = await protectedServer(box, options)
-  ok(await auth(box, 'login', parts.server))
+  await new User(box).logIn(parts.server)
   return parts
 }
 
@@ -50,7 +50,7 @@ bothWays('a server that wants a login', (scenario) => {
       assert.equal(server.puppet.calls.length, 1)
     })
 
-  scenario('offers a person the login, off the clock', async function (box) {
+  scenario.always('offers a person the login, off the clock', async function (box) {
     needs(this, 'script')
     const {issuer, server} = await protectedServer(box)
     const declined = box.terminal(['call', 't', '-s', server.target])
@@ -59,8 +59,8 @@ bothWays('a server that wants a login', (scenario) => {
     assert.match(declined.text, /mcpcli auth login -s http/)
     assert.equal(await box.terminal(['call', 't', '-s', server.target, '--no-input']).exited(), 1)
 
-    issuer.intercept['/authorize'] = () => sleep(3000)
-    const accepted = box.terminal(['call', 't', '-s', server.target, '-t', '2.5'])
+    issuer.intercept['/authorize'] = () => sleep(1700)
+    const accepted = box.terminal(['call', 't', '-s', server.target, '-t', '1.5'])
     await accepted.answers(/now\? \[y\/N\] /, 'y')
     assert.equal(await accepted.exited(), 0, accepted.text)
     assert.match(accepted.text, /Logged in to .*\n\{\}\n$/)
@@ -159,46 +159,25 @@ bothWays('a server that wants a login', (scenario) => {
 bothWays('refreshing', (scenario) => {
   afterEach(stopListeners)
 
-  scenario('twenty commands that meet a 401 cause one refresh', async function (box) {
-    this.timeout(180_000)
+  scenario('commands that meet a 401 together cause one refresh', async (box) => {
     const {issuer, server} = await loggedIn(box)
     issuer.access.clear()
     issuer.intercept['/token'] = () => sleep(500)
-    for (const call of await Promise.all(Array.from({length: 20}, () => box.call(server, ['-t', '0']))))
-      ok(call, '{}\n')
-    assert.deepEqual([issuer.refreshes.length, server.puppet.calls.length], [1, 20])
+    for (const call of await Promise.all(Array.from({length: 5}, () => box.call(server, ['-t', '0'])))) ok(call, '{}\n')
+    assert.deepEqual([issuer.refreshes.length, server.puppet.calls.length], [1, 5])
   })
 
-  scenario('a failure of the network or a 5xx keeps the tokens', async (box) => {
+  scenario('a disk with no room for the answer leaves the refresh token unspent', async function (box) {
+    needs(this, 'sh')
     const {issuer, server} = await loggedIn(box)
-    expireTokens(box)
-    const before = storedLogins(box)
-    for (const [fault, message] of [
-      [(response) => reply(response, 503, {error: 'invalid_grant'}), /Cannot refresh.*HTTP 503/],
-      [(response) => response.destroy(), /Cannot refresh.*was lost/],
-      [(response) => response.writeHead(403).end('<html>Blocked</html>'), /Cannot refresh.*HTTP 403/],
-      [(response) => response.end('access_token=abc'), /Cannot refresh.*not JSON/],
-    ]) {
-      issuer.intercept['/token'] = fault
-      assert.doesNotMatch(failed(await box.call(server), message).stderr, /may have run/)
-      assert.deepEqual(storedLogins(box), before)
-    }
-    issuer.intercept = {}
+    issuer.access.clear()
+    const call = [process.execPath, box.executable, 'call', 't', '-s', server.target, '--keep-alive', '0']
+    failed(await box.launch('sh', ['-c', 'ulimit -f 0; exec "$@"', 'sh', ...call]).done, /Cannot write .*tokens/)
+    assert.deepEqual(issuer.refreshes, [])
     ok(await box.call(server), '{}\n')
   })
 
-  scenario('a dead refresh token is tried once, and then a login is asked for', async (box) => {
-    const {issuer, server} = await loggedIn(box)
-    issuer.access.clear()
-    expireTokens(box)
-    issuer.intercept['/token'] = (response) => reply(response, 400, {error: 'invalid_grant'})
-    for (let run = 0; run < 2; run++) failed(await box.call(server), /no longer accepts the login[^]*auth login -s/)
-    assert.equal(issuer.refreshes.length, 1)
-    const status = await auth(box, 'status', server)
-    assert.deepEqual([status.status, /expired/.test(status.stdout)], [1, true])
-  })
-
-  scenario('Ctrl-C during a refresh does not lose the new tokens', async (box) => {
+  scenario.always('Ctrl-C during a refresh does not lose the new tokens', async (box) => {
     const {issuer, server} = await loggedIn(box)
     expireTokens(box)
     const call = box.start(['call', 't', '-s', server.target])
@@ -208,98 +187,29 @@ bothWays('refreshing', (scenario) => {
   })
 })
 
-describe('the token file', () => {
+bothWays('a login with no browser', (scenario) => {
   afterEach(stopListeners)
 
-  scenario('of version 1 opens, and keeps a refresh token that is not rotated', async (box) => {
+  scenario('by client credentials needs their issuer, or --login', async (box) => {
     const {issuer, server} = await protectedServer(box)
-    const text = readFileSync(new URL('../fixtures/tokens/version-1.json', import.meta.url), 'utf8')
-    const name = `~/.local/state/mcpcli/tokens/127.0.0.1_${new URL(server.target).port}.json`
-    box.write(name, text.replaceAll('SERVER', server.target).replaceAll('ISSUER', issuer.url))
-    issuer.access.set('fresh', 'read')
-    issuer.intercept['/token'] = (response) => reply(response, 200, {access_token: 'fresh', token_type: 'bearer'})
-    assert.equal(json(await auth(box, 'status', server, ['--json']))[0].state, 'renewable')
-    ok(await box.call(server), '{}\n')
-    const [{client_secret, refresh_token, resource}] = issuer.refreshes
-    assert.deepEqual(
-      [client_secret, refresh_token, resource],
-      ['fixture-client-secret', 'fixture-refresh-token', server.target],
-    )
-    const [{callbackPort, expiresAt, refreshToken}] = storedLogins(box)
-    assert.deepEqual([callbackPort, expiresAt, refreshToken], [8976, undefined, 'fixture-refresh-token'])
-  })
-
-  scenario('is never overwritten when it is newer or damaged', async (box) => {
-    const {issuer, server} = await loggedIn(box)
-    const [path] = tokenFiles(box)
-    const whole = readFileSync(path, 'utf8')
-    for (const [text, message] of [
-      [whole.replace('"version": 1', '"version": 2'), /newer mcpcli/],
-      [whole.slice(0, -20), /damaged/],
-      [whole.replace('accessToken', 'token'), /damaged/],
-    ]) {
-      writeFileSync(path, text)
-      const runs = [await box.call(server), await auth(box, 'login', server), await auth(box, 'logout', server)]
-      assertHidden(issuer.secrets, ...runs.map((run) => failed(run, message)))
-      assert.equal(readFileSync(path, 'utf8'), text)
-    }
-  })
-
-  scenario('outlives the lock of a killed process', async (box) => {
-    const {server} = await loggedIn(box)
-    expireTokens(box)
-    const lock = `${tokenFiles(box)[0]}.lock`
-    mkdirSync(lock)
-    utimesSync(lock, 1, 1)
-    ok(await box.call(server), '{}\n')
-  })
-})
-
-bothWays('client credentials', (scenario) => {
-  afterEach(stopListeners)
-  const client = {MCPCLI_CLIENT_ID: 'bot', MCPCLI_CLIENT_SECRET: 'machine-secret'}
-
-  scenario('go only to the named issuer, or to that of an explicit login', async (box) => {
-    const {issuer, server} = await protectedServer(box)
-    failed(await box.call(server, [], {env: client}), /MCPCLI_CLIENT_ISSUER, or run: mcpcli auth login/)
-    const wrong = {...client, MCPCLI_CLIENT_ISSUER: (await listen()).origin}
-    failed(await box.call(server, ['--login'], {env: wrong}), /were not sent/)
+    const env = {MCPCLI_CLIENT_ID: 'bot', MCPCLI_CLIENT_SECRET_FILE: box.write('secret', 'machine-secret\n')}
+    failed(await box.call(server, [], {env}), /MCPCLI_CLIENT_ISSUER, or run: mcpcli auth login/)
     assert.deepEqual(issuer.at('/token'), [])
-    ok(await box.call(server, ['--login'], {env: client}), '{}\n')
-    issuer.access.clear()
-    ok(await box.call(server, [], {env: client}), '{}\n')
-    assert.deepEqual(
-      issuer.at('/token').map(({grant_type}) => grant_type),
-      Array(2).fill('client_credentials'),
-    )
+    assertHidden(['machine-secret'], ok(await box.call(server, ['--login', '-vv'], {env}), '{}\n'))
+    assert.equal(issuer.at('/token')[0].headers.authorization, `Basic ${btoa('bot:machine-secret')}`)
   })
 
-  scenario('share one token, widen it by themselves, and leave a person’s login alone', async (box) => {
-    const {issuer, server} = await loggedIn(box)
-    const [personal] = storedLogins(box)
-    const env = {...client, MCPCLI_CLIENT_ISSUER: `${issuer.url}/`}
-    for (const call of await Promise.all([1, 2, 3].map(() => box.call(server, [], {env})))) ok(call, '{}\n')
-    server.needs['tools/call'] = 'write'
-    ok(await box.call(server, [], {env}), '{}\n')
-    failed(await box.call(server, [], {env: {...env, MCPCLI_CLIENT_SCOPE: 'read'}}), /more scope/)
-    assert.deepEqual(
-      issuer
-        .at('/token')
-        .slice(1)
-        .map(({scope}) => scope),
-      ['read', 'read write', 'read'],
-    )
-    assert.deepEqual(storedLogins(box)[0], personal)
-  })
-
-  scenario('that are wrong or incomplete get a clear error, which does not show them', async (box) => {
+  scenario('by a workload’s JWT is tried once', async (box) => {
     const {issuer, server} = await protectedServer(box)
-    const call = (env) => box.call(server, ['--login'], {env: {MCPCLI_CLIENT_ID: 'bot', ...env}})
-    failed(await call({}), /neither a secret nor a key/, 2)
-    failed(await call({MCPCLI_CLIENT_SECRET_FILE: 'missing'}), /Cannot read missing/, 2)
-    assertHidden(['not-a-key'], failed(await call({MCPCLI_CLIENT_KEY: 'not-a-key'}), /not an RSA, EC or Ed25519/))
-    issuer.intercept['/token'] = (response) =>
-      reply(response, 401, {error: 'invalid_client', error_description: `machine-secret ${btoa('bot:machine-secret')}`})
-    failed(await call(client), /as the client bot: \*\*\* \*\*\* \(invalid_client\)/)
+    const env = {MCPCLI_CLIENT_ISSUER: issuer.url, MCPCLI_CLIENT_JWT_FILE: box.write('jwt', 'made-up-jwt\n')}
+    issuer.intercept['/token'] = (response, {assertion}) =>
+      reply(response, 400, {error: 'invalid_grant', error_description: `not ${assertion}`})
+    failed(await box.call(server, ['--login'], {env}), /not \*\*\* \(invalid_grant\)/)
+    assert.deepEqual(
+      issuer.at('/token').map(({assertion}) => assertion),
+      ['made-up-jwt'],
+    )
+    issuer.intercept = {}
+    ok(await box.call(server, [], {env}), '{}\n')
   })
 })

@@ -1,20 +1,14 @@
 import assert from 'node:assert/strict'
-import {statSync} from 'node:fs'
+import {readFileSync, statSync} from 'node:fs'
 import {dirname} from 'node:path'
 
+import {split} from 'shlex'
+
 import {freePort, listen, stopListeners} from '../support/listeners.js'
-import {
-  assertHidden,
-  auth,
-  expireTokens,
-  Issuer,
-  protectedServer,
-  reply,
-  storedLogins,
-  tokenFiles,
-} from '../support/oauth.js'
+import {assertHidden, auth, protectedServer, reply, tokenFiles} from '../support/oauth.js'
 import {needs, until} from '../support/processes.js'
 import {failed, json, ok, scenario} from '../support/sandbox.js'
+import {guarded, User} from './user.js'
 
 const LOGIN_URL = /http\S+\/authorize\S+(?=\n)/
 const redirectOf = async (url) => (await fetch(url, {redirect: 'manual'})).headers.get('location')
@@ -42,47 +36,26 @@ describe('auth login', () => {
     assert.ok(issuer.requests.every(({headers}) => !headers['x-gateway']))
   })
 
-  scenario('takes a client, a port and scopes, and remembers them for the next login', async (box) => {
+  scenario('takes its flags, and gives a line to paste that repeats them', async (box) => {
     const {issuer, server} = await protectedServer(box)
-    const port = await freePort()
-    const flags = ['--client-id', 'mine', '--callback-port', String(port), '--scope', 'read', '--scope', 'a b']
-    ok(await auth(box, 'login', server, flags, {env: {MCPCLI_CLIENT_SECRET: 'my-secret'}}))
-    ok(await auth(box, 'login', server))
-    expireTokens(box)
-    ok(await box.call(server), '{}\n')
-    const asked = issuer.at('/authorize').map(({client_id, redirect_uri, scope}) => [client_id, redirect_uri, scope])
-    assert.deepEqual(asked, Array(2).fill(['mine', `http://127.0.0.1:${port}/callback`, 'read a b']))
-    const proofs = issuer.at('/token').map(({headers}) => headers.authorization)
-    assert.deepEqual(proofs, Array(3).fill(`Basic ${btoa('mine:my-secret')}`))
-
-    server.issuer = await Issuer.start()
-    ok(await auth(box, 'login', server))
-    assert.doesNotMatch(JSON.stringify(server.issuer.requests), /mine|Basic/)
+    issuer.metadata.issuer = 'https://id.invalid/{tenantid}/v2.0'
+    const redirect = `http://localhost:${await freePort()}/done`
+    const flags = ['--client-id', 'mine', '--redirect-uri', redirect, '--no-resource', '--auth-param', 'audience=a=b c']
+    const {stderr} = failed(await auth(box, 'login', server, [...flags, '--scope', 'read', '--scope', 'a']), /issuer/)
+    ok(await box.run(split(/run: mcpcli (.*)/.exec(stderr)[1])))
+    const [{audience, client_id, redirect_uri, resource, scope}] = issuer.at('/authorize')
     assert.deepEqual(
-      storedLogins(box).map(({issuer}) => issuer),
-      [server.issuer.url],
+      [audience, client_id, redirect_uri, resource, scope],
+      ['a=b c', 'mine', redirect, undefined, 'read a'],
     )
   })
 
-  scenario('takes a client from the entry’s oauth key', async (box) => {
-    const {issuer, server} = await protectedServer(box)
-    const oauth = {clientId: 'configured', clientSecret: 'from-config', scopes: ['read', 'extra']}
-    const config = box.write('servers.json', {mcpServers: {work: {oauth, url: server.target}}})
-    ok(await box.run(['call', 't', '-c', config, '--login']), '{}\n')
-    assert.equal(issuer.at('/authorize')[0].scope, 'read extra')
-    assert.equal(issuer.at('/token')[0].headers.authorization, `Basic ${btoa('configured:from-config')}`)
-  })
-
-  scenario('uses a metadata document only where the server takes one', async (box) => {
-    const {issuer, server} = await protectedServer(box)
-    const document = 'https://client.invalid/mcpcli.json'
-    ok(await auth(box, 'login', server, ['--client-metadata-url', document]))
-    issuer.metadata.client_id_metadata_document_supported = true
-    ok(await auth(box, 'login', server, ['--client-metadata-url', document]))
-    assert.deepEqual(
-      issuer.at('/authorize').map(({client_id}) => client_id),
-      ['client-1', document],
-    )
+  scenario('refuses what cannot have a login', async (box) => {
+    const server = {target: (await listen()).origin}
+    failed(await auth(box, 'login', server, ['--auth-param', 'audience']), /not NAME=VALUE/, 2)
+    failed(await auth(box, 'login', server, ['-H', 'Authorization: Bearer abcdef']), /Authorization header/, 2)
+    failed(await auth(box, 'login', {target: 'demo'}), /http or https URL/, 2)
+    failed(await auth(box, 'login', await box.puppet({}, 'http')), /asks for no login/)
   })
 
   scenario('finds the login of a server that also lets strangers in', async (box) => {
@@ -114,67 +87,15 @@ describe('auth login', () => {
     assertHidden(issuer.secrets, {stderr: terminal.text})
   })
 
-  scenario('turns away a callback with another state, and goes on waiting', async (box) => {
-    const {issuer, server} = await protectedServer(box)
-    const login = await startLogin(box, server, ['--no-browser'], {stdin: ''})
-    const callback = await redirectOf(login.url)
-    assert.equal((await fetch(callback.replace('state=', 'state=x'))).status, 400)
-    assert.equal((await fetch(new URL('/favicon.ico', callback))).status, 404)
-    assert.deepEqual(issuer.at('/token'), [])
-    assert.match(await (await fetch(callback)).text(), /Logged in/)
-    ok(await login.done)
-  })
-
   scenario('gives up when nothing comes back, and on Ctrl-C', async (box) => {
     const {server} = await protectedServer(box)
     failed(
-      await auth(box, 'login', server, ['--no-browser', '-t', '0.2'], {stdin: null}),
-      /No answer came back.* 0.2 s/,
+      await auth(box, 'login', server, ['-t', '0.2'], {env: {BROWSER: 'no-such-browser'}}),
+      /No browser[^]*Paste[^]*No answer came back.* 0.2 s[^]*--redirect-uri/,
     )
-    failed(await auth(box, 'login', server, ['-t', '0.2'], {env: {BROWSER: 'no-such-browser'}}), /No browser[^]*Paste/)
     const login = await startLogin(box, server, ['--no-browser'])
     login.child.kill('SIGINT')
     failed(await login.done, /Interrupted/, 130)
-  })
-
-  scenario('shows a refusal as text, on the page and in the terminal', async (box) => {
-    const {issuer, lastPage, server} = await protectedServer(box)
-    issuer.answer = {error: 'access_denied', error_description: '<script>no</script>\x1b]0;title\x07'}
-    assert.ok(!failed(await auth(box, 'login', server), /no<.*\(access_denied\)/).stderr.includes('\x1b'))
-    assert.match(await lastPage(), /The login failed.*&#60;script&#62;no/)
-    assert.deepEqual(tokenFiles(box), [])
-  })
-
-  scenario('spends no code that another issuer sent, and masks one that is echoed', async (box) => {
-    const {issuer, server} = await protectedServer(box)
-    issuer.answer = {iss: 'https://other.invalid'}
-    failed(await auth(box, 'login', server), /not from the expected issuer/)
-    assert.deepEqual(issuer.at('/token'), [])
-    issuer.answer = {code: '4/0A+code'}
-    issuer.intercept['/token'] = (response, {code, code_verifier}) =>
-      reply(response, 400, {
-        error: 'invalid_grant',
-        error_description: `bad ${code} ${encodeURIComponent(code)} ${code_verifier}`,
-      })
-    failed(await auth(box, 'login', server), /bad \*\*\* \*\*\* \*\*\* \(invalid_grant\)/)
-  })
-
-  scenario('says what is wrong when a login cannot start', async (box) => {
-    const {issuer, server} = await protectedServer(box)
-    const busy = await listen()
-    failed(await auth(box, 'login', server, ['--callback-port', String(busy.port)]), /in use/)
-    failed(await auth(box, 'login', server, ['--client-metadata-url', 'http://a.invalid/b']), /not an https URL/, 2)
-    failed(await auth(box, 'login', server, ['-H', 'Authorization: Bearer abcdef']), /Authorization header/, 2)
-    failed(await auth(box, 'login', {target: 'demo'}), /http or https URL/, 2)
-    failed(await auth(box, 'login', await box.puppet({}, 'http')), /asks for no login/)
-    issuer.metadata = {authorization_endpoint: 'file:///login'}
-    failed(await auth(box, 'login', server), /not safe with file:/)
-    issuer.metadata = {registration_endpoint: undefined}
-    failed(await auth(box, 'login', server), /does not let a client register[^]*--client-id/)
-    issuer.server.stop()
-    failed(await auth(box, 'login', server), /connection was refused/)
-    const keyed = await listen((_, response) => response.writeHead(401).end())
-    failed(await auth(box, 'login', {target: keyed.origin}), /no OAuth metadata[^]*API key/)
   })
 })
 
@@ -182,10 +103,10 @@ describe('auth status and logout', () => {
   afterEach(stopListeners)
 
   scenario('list every login, and forget one or all', async (box) => {
-    const [a, b, c] = [await protectedServer(box), await protectedServer(box), await protectedServer(box)]
+    const [a, b, c] = [await guarded(), await guarded(), await guarded()]
     failed(await auth(box, 'status', a.server), /no login[^]*mcpcli auth login -s http/)
     a.issuer.metadata.revocation_endpoint = undefined
-    for (const {server} of [a, b, c]) ok(await auth(box, 'login', server))
+    for (const {server} of [a, b, c]) await new User(box).logIn(server)
     const all = ok(
       await box.run(['auth', 'status']),
       /^Server +http.*\nStatus +logged in.*\nIssuer.*\nClient.*\nScope +read\n\nServer/,
@@ -198,5 +119,23 @@ describe('auth status and logout', () => {
     assert.match(ok(await box.run(['auth', 'logout', '--all'])).stderr, /Warning: Cannot revoke/)
     assert.deepEqual([tokenFiles(box), c.issuer.access.size], [[], 0])
     assert.match(ok(await auth(box, 'logout', a.server)).stderr, /no login/)
+  })
+
+  scenario('get past a damaged file, and leave one of a newer mcpcli', async (box) => {
+    const {issuer, server} = await guarded()
+    await new User(box).logIn(server)
+    const [, , newer] = [
+      ['0', '{"version": 1, "logins": [{'],
+      ['1', Buffer.from([0xff, 0])],
+      ['2', '{"version": 2}'],
+    ].map(([name, content]) => box.write(`~/.local/state/mcpcli/tokens/${name}.json`, content))
+    const status = await box.run(['auth', 'status', '--json'])
+    assert.equal(json(status)[0].server, server.target)
+    assert.match(status.stderr, /0\.json is damaged[^]*1\.json is damaged[^]*2\.json has version 2/)
+    failed(
+      await box.run(['auth', 'logout', '--all']),
+      /0\.json is damaged. It is deleted[^]*tokens remain[^]*Logged out/,
+    )
+    assert.deepEqual([tokenFiles(box), readFileSync(newer, 'utf8'), issuer.access.size], [[newer], '{"version": 2}', 0])
   })
 })

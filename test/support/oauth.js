@@ -20,11 +20,13 @@ export const reply = (response, status, body, headers) =>
 export class Issuer {
   /** Access tokens that hold, each with its scope. */
   access = new Map()
-  /** Members that replace those of the redirect. */
+  /** Members that replace those of the redirect, or a function from the request to them. */
   answer = {}
   /** By path: `(response, params) => true` when it has taken over. */
   intercept = {}
   metadata = {}
+  /** `(asked) => members` that replace those of a token reply. `asked` is the request that began the grant. */
+  tokens = () => ({})
   requests = []
   /** Every code, token and secret that it has made. */
   secrets = []
@@ -85,49 +87,56 @@ export class Issuer {
   #authorize(params) {
     const code = this.#secret('code')
     this.#codes.set(code, params)
-    return `${params.redirect_uri}?${new URLSearchParams({code, iss: this.url, state: params.state, ...this.answer})}`
+    const answer = typeof this.answer === 'function' ? this.answer(params) : this.answer
+    return `${params.redirect_uri}?${new URLSearchParams({code, iss: this.metadata.issuer ?? this.url, state: params.state, ...answer})}`
   }
 
   #grant({code, code_verifier = '', grant_type, refresh_token, scope}) {
-    if (grant_type === 'client_credentials') return this.#issue(scope)
+    if (grant_type === 'client_credentials' || grant_type.endsWith('jwt-bearer')) return this.#issue({scope})
     const asked = this.#codes.get(code)
     if (
       this.#codes.delete(code) &&
       asked.code_challenge === createHash('sha256').update(code_verifier).digest('base64url')
     )
-      return this.#issue(asked.scope)
+      return this.#issue(asked)
     const earlier = this.#refresh.get(refresh_token)
     if (this.#refresh.delete(refresh_token)) return this.#issue(earlier)
     for (const tokens of [this.access, this.#refresh]) tokens.clear()
     return [400, {error: 'invalid_grant'}]
   }
 
-  #issue(scope = '') {
+  #issue(asked) {
     const [access_token, refresh_token] = [this.#secret('access'), this.#secret('refresh')]
-    this.access.set(access_token, scope)
-    this.#refresh.set(refresh_token, scope)
-    return [200, {access_token, expires_in: 3600, refresh_token, token_type: 'Bearer'}]
+    this.access.set(access_token, asked.scope ?? '')
+    this.#refresh.set(refresh_token, asked)
+    return [200, {access_token, expires_in: 3600, refresh_token, token_type: 'Bearer', ...this.tokens(asked)}]
   }
 }
 
 /**
  * A puppet behind a token check. `issuer` has a `url`, and `scopeOf(token)`, which is undefined for a bad token.
- * The result's `needs` maps an HTTP or JSON-RPC method to the scope that it takes; `intercept` may answer first.
+ * The result's `needs` maps an HTTP or JSON-RPC method to the scope that it takes; `intercept` may answer first;
+ * `document` has members that replace those of its metadata. With no `box`, there is an empty 200 in place of the puppet.
  */
 export async function protect(box, issuer, {script = {tools: [{name: 't'}]}, transport = 'http', ...options} = {}) {
-  const puppet = await box.puppet(script, transport)
-  const guarded = {issuer, needs: {}, puppet, requests: []}
+  const puppet = await box?.puppet(script, transport)
+  const guarded = {document: {}, issuer, needs: {}, puppet, requests: []}
   const server = await listen(async (request, response) => {
     const body = await readText(request)
     const method = (body.startsWith('{') && JSON.parse(body).method) || request.method
-    const token = request.headers.authorization?.replace('Bearer ', '')
+    const token = request.headers.authorization?.replace(/^(?:Bearer|DPoP) /, '')
     guarded.requests.push({headers: request.headers, method, token, url: request.url})
     if (await guarded.intercept?.(response, method, request)) return
     if (request.url === '/resource')
-      return reply(response, 200, {authorization_servers: [guarded.issuer.url], resource: guarded.target})
+      return reply(response, 200, {
+        authorization_servers: [guarded.issuer.url],
+        resource: guarded.target,
+        ...guarded.document,
+      })
 
     const [scope, needed] = [await guarded.issuer.scopeOf(token), guarded.needs[method] ?? 'read']
-    if (scope?.split(' ').includes(needed)) return forward(request, response, puppet.target, body)
+    if (scope?.split(' ').includes(needed))
+      return puppet ? forward(request, response, puppet.target, body) : reply(response, 200, {})
     const error = scope === undefined ? 'invalid_token' : 'insufficient_scope'
     const challenge = `Bearer error="${error}", scope="${needed}", resource_metadata="${server.origin}/resource"`
     reply(response, scope === undefined ? 401 : 403, {error, token}, {'www-authenticate': challenge})
@@ -153,7 +162,11 @@ export function auth(box, verb, server, args = [], options) {
 
 export function tokenFiles(box) {
   const folder = join(box.home, '.local/state/mcpcli/tokens')
-  return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : []
+  return existsSync(folder)
+    ? readdirSync(folder)
+        .filter((name) => name.endsWith('.json'))
+        .map((name) => join(folder, name))
+    : []
 }
 
 export function storedLogins(box) {

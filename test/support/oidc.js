@@ -1,11 +1,13 @@
 // A real authorisation server, oidc-provider, with its own login and consent pages.
-import {generateKeyPairSync} from 'node:crypto'
+import {generateKeyPairSync, randomBytes} from 'node:crypto'
 
 import {listen} from './listeners.js'
 
+let key
+
 export async function startProvider({clients = [], ...options} = {}) {
   const server = await listen(undefined, options)
-  const key = generateKeyPairSync('rsa', {modulusLength: 2048}).privateKey.export({format: 'jwk'})
+  key ??= generateKeyPairSync('rsa', {modulusLength: 2048}).privateKey.export({format: 'jwk'})
   const provider = await quietly(async () => {
     const {default: Provider} = await import('oidc-provider')
     return new Provider(server.origin, {
@@ -13,6 +15,7 @@ export async function startProvider({clients = [], ...options} = {}) {
       cookies: {keys: ['for tests only']},
       features: {
         clientCredentials: {enabled: true},
+        dPoP: {enabled: true, nonceSecret: randomBytes(32), requireNonce: () => true},
         registration: {enabled: true},
         resourceIndicators: {
           enabled: true,
