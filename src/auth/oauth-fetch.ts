@@ -1,7 +1,7 @@
 // The fetch that the SDK's OAuth code is given, and what its failures say.
 import {type FetchLike, IssuerMismatchError, OAuthError, RegistrationRejectedError} from '@modelcontextprotocol/client'
 
-import {CliError, findCliError, messageOf} from '../errors.js'
+import {CliError, findCliError, isInterrupt, messageOf} from '../errors.js'
 import {isLoopback} from '../http/loopback.js'
 import {readRequest, type Remote} from '../http/remote.js'
 import {oneLine} from '../text/escape.js'
@@ -83,7 +83,7 @@ export function checkEndpoint(remote: Remote, endpoint: string | URL): void {
 /** `doing` completes "Cannot …". Interrupts pass through, and so does a file that cannot be written. */
 export function oauthFailure(cause: unknown, doing: string, hint: string): CliError {
   const own = findCliError(cause)
-  if (own && ['HUNG_UP', 'INTERRUPTED', 'TERMINATED', 'WRITE_FAILED'].includes(own.code)) return own
+  if (own && (isInterrupt(own) || own.code === 'WRITE_FAILED')) return own
   const reason = own?.message ?? reasonOf(cause)
   // A long one is dropped whole: a token that was cut in two could not be masked.
   const shown = reason.length > LONGEST_REASON ? 'the answer was not understood' : oneLine(reason).replace(/\.$/, '')

@@ -2,14 +2,14 @@
 // authorisation server, so it could otherwise have the secret sent anywhere.
 import {CliError} from '../errors.js'
 import type {Remote} from '../http/remote.js'
+import {commandLine} from '../text/command-line.js'
 import {tokenFile} from './location.js'
-import {logoutLine} from './login-line.js'
 import {type AuthorityName, isSameAuthority, readTokenFile, type TokenFile} from './store.js'
 import {updateTokenFile} from './store-update.js'
 
 export interface SecretUse extends AuthorityName {
   clientId: string
-  serverWords?: string[]
+  serverWords: string[]
 }
 
 /** Fails before the user is sent to the browser in vain. */
@@ -37,7 +37,7 @@ function check({logins, secretBindings}: TokenFile, server: string, use: SecretU
   throw new CliError(
     'AUTH_FAILED',
     `The entry’s client secret is for the issuer ${nameOf(first)}, and the server now names ${nameOf(use)}, so it was not sent.`,
-    `If the provider has moved, run this and log in again: ${logoutLine(use.serverWords ?? [])}`,
+    `If the provider has moved, run this and log in again: ${commandLine(['auth', 'logout', ...use.serverWords])}`,
     {unsent: true},
   )
 }

@@ -8,7 +8,7 @@ import {hostname, uptime} from 'node:os'
 import {basename, dirname, join} from 'node:path'
 
 import {CliError, hasCode} from '../errors.js'
-import {abortable, sleep} from '../waiting.js'
+import {sleep} from '../waiting.js'
 
 export interface Lock {
   /** The holder's own empty file. To rename it over the locked file is to write that, and fails if the lock is lost. */
@@ -29,7 +29,7 @@ export async function lockFile(path: string, signal = new AbortController().sign
     const [holder] = clearAbandoned(folder)
     if (waited > WAIT_MS) throw stillLocked(path, folder, holder)
     const pause = Math.min(5 + waited / 4, 100) * (0.5 + Math.random())
-    await abortable(sleep(pause), signal)
+    await sleep(pause, signal)
     waited += pause
   }
   const touch = (): void => fs.utimesSync(draft, new Date(), new Date())

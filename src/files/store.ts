@@ -5,6 +5,7 @@ import {dirname, resolve} from 'node:path'
 import {CliError, findCliError, hasCode, systemReason} from '../errors.js'
 import {isObject, type JsonObject} from '../json/values.js'
 import {sleep} from '../waiting.js'
+import {makeFolders} from './make-folders.js'
 import {readTextSync} from './read.js'
 
 /**
@@ -44,7 +45,7 @@ export async function updateFile(path: string, change: Change<string>, {signal}:
   }
 
   const target = writing(() => followLinks(path))
-  writing(() => fs.mkdirSync(dirname(target), {mode: 0o700, recursive: true}))
+  writing(() => makeFolders(dirname(target)))
   const lock = await lockFile(target, signal).catch(fail)
   try {
     const current = fs.existsSync(target) ? readTextSync(path) : ''

@@ -13,6 +13,7 @@ import {User} from './user.js'
 async function loggedIn(box, options) {
   const parts = await protectedServer(box, options)
   await new User(box).logIn(parts.server)
+  parts.server.requests = []
   return parts
 }
 
@@ -142,7 +143,7 @@ bothWays('a server that wants a login', (scenario) => {
     assert.equal(server.requests.at(-1).token, undefined)
     const elsewhere = await box.puppet({tools: [{name: 't'}]}, 'http')
     server.intercept = (response) => response.writeHead(307, {location: elsewhere.target}).end()
-    ok(await box.call(server), '{}\n')
+    ok(await box.run(['list', '-s', server.target]), /^t/)
     assert.ok(elsewhere.httpRequests.every(({headers}) => !headers.authorization))
   })
 
