@@ -1,14 +1,14 @@
 // What the MCPCLI_CLIENT_* and MCPCLI_IDP_* variables give, for logins with no browser.
-import {createHash} from 'node:crypto'
 import {resolve} from 'node:path'
 
-import {decodeJwt, type JWTPayload} from 'jose'
+import type {JWTPayload} from 'jose'
 
 import type {Environment} from '../environment.js'
 import {CliError, usageError} from '../errors.js'
 import {expandHome} from '../files/folders.js'
 import {type Reader, readText, readTextSync} from '../files/read.js'
 import {isFile} from '../files/stats.js'
+import {asObject} from '../json/values.js'
 import type {Secrets} from '../text/secrets.js'
 import {type Account, type AuthorityName, isSameUrl, type Login} from './store.js'
 
@@ -92,6 +92,8 @@ export function latestJwt(env: Environment, grant: keyof typeof JWT_VARIABLES): 
 export function accountOf({grant, id, jwt}: ClientCredentials): Account {
   if (jwt === undefined) return {client: {id}, grant}
   const {iss, sub} = claimsOf(jwt)
+  // Every call to a URL loads this file, and few need the hash.
+  const {createHash} = process.getBuiltinModule('node:crypto')
   const subject = sub ? `${sub} at ${iss}` : `sha256:${createHash('sha256').update(jwt).digest('hex')}`
   return {client: {id}, grant, subject}
 }
@@ -99,7 +101,7 @@ export function accountOf({grant, id, jwt}: ClientCredentials): Account {
 /** Not verified: the JWT is the user's own, and the authorisation server judges it. */
 export function claimsOf(jwt: string): JWTPayload {
   try {
-    return decodeJwt(jwt)
+    return asObject(JSON.parse(Buffer.from(jwt.split('.')[1] ?? '', 'base64url').toString()))
   } catch {
     return {}
   }
