@@ -99,7 +99,7 @@ export class Authorizer {
     const {logInClient, renewClient} = await import('./client-grants.js')
     const request = {challenge, serverWords: ['-s', remote.url!.href]}
     return this.#use(
-      await (login ? renewClient(remote, credentials, login, challenge) : logInClient(remote, credentials, request)),
+      await (login ? renewClient(remote, credentials, login, request) : logInClient(remote, credentials, request)),
     )
   }
 

@@ -1,9 +1,9 @@
 // Gets a token with no browser: by client credentials, a workload's JWT, or an enterprise's ID token.
-import {computeScopeUnion, requestJwtAuthorizationGrant} from '@modelcontextprotocol/client'
+import {computeScopeUnion, OAuthError, requestJwtAuthorizationGrant} from '@modelcontextprotocol/client'
 
 import {CliError} from '../errors.js'
 import type {Remote} from '../http/remote.js'
-import type {Challenge} from './challenge.js'
+import {asString, getOwn} from '../json/values.js'
 import {accountOf, checkIssuer, claimsOf, type ClientCredentials, latestJwt} from './client-credentials.js'
 import {loginsOf} from './current-login.js'
 import {discover, type LoginRequest} from './discovery.js'
@@ -36,6 +36,7 @@ export async function logInClient(
     accessToken: '',
     choices,
     dpopKey: await createDpopKey(discovery),
+    isScopeGiven: request.scope !== undefined || undefined,
     loggedInAt: new Date().toISOString(),
     resource,
     scope:
@@ -45,20 +46,32 @@ export async function logInClient(
       request.challenge?.scope ??
       supportedScope,
   }
-  return grantToClient(remote, credentials, wanted, isForced)
+  return grantToClient(remote, credentials, wanted, isForced).catch((error: unknown): never => {
+    throw explain(error, credentials)
+  })
 }
 
-export function renewClient(
+export async function renewClient(
   remote: Remote,
   credentials: ClientCredentials,
   stale: Login,
-  challenge?: Challenge,
+  request: LoginRequest,
 ): Promise<Login> {
+  const {challenge} = request
   const wider = challenge?.needsScope ? computeScopeUnion(stale.scope, challenge.scope) : stale.scope
-  return grantToClient(remote, credentials, {...stale, scope: credentials.scope ?? wider}, false)
+  try {
+    return await grantToClient(remote, credentials, {...stale, scope: credentials.scope ?? wider}, false)
+  } catch (error) {
+    const isRemembered = credentials.scope === undefined && !stale.isScopeGiven
+    // A workload's JWT may be presented only once.
+    const mayRetry = credentials.grant !== 'workload_identity'
+    if (!(error instanceof OAuthError && error.code === 'invalid_scope' && isRemembered && mayRetry))
+      throw explain(error, credentials)
+    // The server may have renamed its scopes, so they are looked up again, at the same issuer only.
+    return logInClient(remote, {...credentials, issuer: stale.listedUrl ?? stale.issuer}, request)
+  }
 }
 
-/** A refusal is final: the request is not repeated, and no other grant is tried. */
 function grantToClient(
   remote: Remote,
   credentials: ClientCredentials,
@@ -66,21 +79,23 @@ function grantToClient(
   isForced: boolean,
 ): Promise<Login> {
   return replaceLogin(remote, wanted, async (stored) => {
-    const {scope, subject} = wanted
+    const {scope} = wanted
     const isAsGood = stored && isSameAuthority(stored, wanted) && stored.scope === scope && isNewer(stored, wanted)
     if (isAsGood && !isForced) return stored
-    try {
-      const grant = {...(await grantOf(remote, credentials, wanted)), ...(scope && {scope})}
-      return {...wanted, ...(await requestTokens(remote, wanted, credentials, grant)), refreshToken: undefined}
-    } catch (error) {
-      const variables = credentials.grant === 'enterprise' ? 'MCPCLI_IDP_* and MCPCLI_CLIENT_*' : 'MCPCLI_CLIENT_*'
-      throw oauthFailure(
-        error,
-        `log in as ${subject ?? `the client ${credentials.id}`}`,
-        `Check the ${variables} variables.`,
-      )
-    }
+    const grant = {...(await grantOf(remote, credentials, wanted)), ...(scope && {scope})}
+    return {...wanted, ...(await requestTokens(remote, wanted, credentials, grant)), refreshToken: undefined}
   })
+}
+
+function explain(error: unknown, credentials: ClientCredentials): CliError {
+  const who = accountOf(credentials).subject ?? `the client ${credentials.id}`
+  const variables = credentials.grant === 'enterprise' ? 'MCPCLI_IDP_* and MCPCLI_CLIENT_*' : 'MCPCLI_CLIENT_*'
+  const hints: Record<string, string> = {
+    invalid_scope: 'Set MCPCLI_CLIENT_SCOPE, or take the server’s present scope with mcpcli auth login.',
+    invalid_target: 'Run mcpcli auth login with --no-resource, or with another --resource.',
+  }
+  const hint = error instanceof OAuthError ? asString(getOwn(hints, error.code)) : undefined
+  return oauthFailure(error, `log in as ${who}`, hint ?? `Check the ${variables} variables.`)
 }
 
 async function grantOf(remote: Remote, {grant}: ClientCredentials, wanted: Login): Promise<Record<string, string>> {

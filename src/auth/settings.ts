@@ -3,19 +3,12 @@ import {CliError, usageError} from '../errors.js'
 import {isLoopback} from '../http/loopback.js'
 import {asObject, asString, isObject} from '../json/values.js'
 import type {ServerEntry} from '../plugin-api.js'
-import type {Login} from './store.js'
+import type {Login, LoginChoices} from './store.js'
 
-export interface Settings {
+export interface Settings extends LoginChoices {
   callbackPort?: number
   clientId?: string
   clientMetadataUrl?: string
-  /** The only issuer that the authorisation server's metadata may name. */
-  issuer?: string
-  /** More for the authorisation request. An empty value takes a parameter out. */
-  parameters?: Record<string, string>
-  redirectUri?: string
-  /** The resource indicator, or false to send none. */
-  resource?: string | false
   scope?: string
 }
 
@@ -102,7 +95,7 @@ export function flagsOf(settings: Settings): string[] {
   })
 }
 
-export type Choices = Pick<Login, 'callbackPort'> & {choices: NonNullable<Login['choices']>}
+export type Choices = Pick<Login, 'callbackPort'> & {choices: LoginChoices}
 
 /** What holds for this login, in the form in which it is remembered for the next. */
 export function mergeChoices(flags: Settings, entry: Settings, previous?: Login): Choices {

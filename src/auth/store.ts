@@ -9,7 +9,6 @@ import {type CliError, toCliError} from '../errors.js'
 import {DamagedStore, readStore} from '../files/store.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
 import {tokenFolder} from './location.js'
-import type {Settings} from './settings.js'
 
 export const STORE_VERSION = 1
 
@@ -56,11 +55,21 @@ export interface Scope {
   serverScope?: {challenged?: string; supported?: string}
 }
 
+export interface LoginChoices {
+  /** The only issuer that the authorisation server's metadata may name. */
+  issuer?: string
+  /** More for the authorisation request. An empty value takes a parameter out. */
+  parameters?: Record<string, string>
+  redirectUri?: string
+  /** The resource indicator, or false to send none. */
+  resource?: string | false
+}
+
 export interface Login extends Authority, Scope, Tokens {
   /** Set when the user chose it. */
   callbackPort?: number
   /** The user's other choices, for the next login. */
-  choices?: Pick<Settings, 'issuer' | 'parameters' | 'redirectUri' | 'resource'>
+  choices?: LoginChoices
   client: Client
   /** Whether `prompt=consent` brought a refresh token, if it has been tried. */
   consent?: 'needed' | 'useless'

@@ -89,6 +89,7 @@ function isAlive(holder: string, ageMs: number): boolean {
 
 /** Tells a process from a later one with its number. Empty once it has ended, and where there is no /proc. */
 function startOf(pid: number): string {
+  if (process.platform !== 'linux') return ''
   const stat = attempt(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8')) ?? ''
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
   return fields[0] === 'Z' ? '' : (fields[19] ?? '')

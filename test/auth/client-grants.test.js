@@ -40,6 +40,17 @@ describe('client credentials', () => {
     assert.deepEqual(user.logins[0], personal)
   })
 
+  inMemory('do not keep a scope that the server has renamed', async ({issuer, server, user}) => {
+    user.env = CLIENT
+    await user.logIn(server)
+    issuer.access.clear()
+    server.needs['tools/call'] = 'notes:read'
+    issuer.intercept['/token'] = (response, {scope}) =>
+      scope === 'read' && reply(response, 400, {error: 'invalid_scope'})
+    await user.call(server)
+    assert.deepEqual(sent(issuer, '/token', 'scope'), ['read', 'read', 'notes:read'])
+  })
+
   inMemory('follow the entry’s issuer and resource', async ({issuer, server, user}) => {
     user.oauth = {issuer: (issuer.metadata.issuer = `${issuer.url}/{tenantid}`), resource: false}
     user.env = {...CLIENT, MCPCLI_CLIENT_ISSUER: issuer.url}
