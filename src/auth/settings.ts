@@ -1,7 +1,7 @@
 // The user's choices for a login. Flags come first, then the `oauth` key of the entry, then the last login's.
 import {CliError, usageError} from '../errors.js'
 import {isLoopback} from '../http/loopback.js'
-import {asObject, asString, isObject} from '../json/values.js'
+import {asObject, isObject} from '../json/values.js'
 import type {ServerEntry} from '../plugin-api.js'
 import type {Login, LoginChoices} from './store.js'
 
@@ -56,7 +56,7 @@ export function settingsOf({oauth}: ServerEntry): EntrySettings {
     const value = written[key] ?? ''
     return typeof value === 'string' ? value || undefined : fail(`oauth.${key} is not text.`, 'Put it in quotes.')
   }
-  const {callbackPort, parameters, resource, scopes} = written
+  const {callbackPort, parameters, resource} = written
   const pairs = Object.entries(asObject(parameters))
   if (parameters != null && (!isObject(parameters) || pairs.some(([, value]) => typeof value === 'object')))
     fail('oauth.parameters is not an object of texts.', 'Write it as {"audience": "VALUE"}.')
@@ -71,7 +71,7 @@ export function settingsOf({oauth}: ServerEntry): EntrySettings {
     parameters: pairs.length > 0 ? Object.fromEntries(pairs.map(([name, value]) => [name, String(value)])) : undefined,
     redirectUri: text('redirectUri'),
     resource: resource === false ? false : text('resource'),
-    scope: (Array.isArray(scopes) ? scopes.join(' ') : asString(scopes)) || text('scope'),
+    scope: text('scope'),
     tokenUrl: text('tokenUrl'),
   }
   const problem = findProblem(settings, (key) => `oauth.${key}`)

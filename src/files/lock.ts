@@ -16,7 +16,8 @@ export interface Lock {
   release(): void
 }
 
-const WAIT_MS = 60_000
+/** Less than a request's default timeout, so that the error names the holder. */
+const WAIT_MS = 25_000
 /** For a holder that cannot be looked up, on another machine or in another container. It touches its file meanwhile. */
 const ABANDONED_MS = 10_000
 

@@ -7,7 +7,7 @@ import {checkFlags, type Settings} from '../../auth/settings.js'
 import {statusOf} from '../../auth/status.js'
 import {REPEATABLE, seconds} from '../../cli/flag-kinds.js'
 import {jsonFlag, remoteFlags} from '../../cli/flags.js'
-import {ServerCommand, verbosityOf} from '../../cli/server-command.js'
+import {ServerCommand} from '../../cli/server-command.js'
 import {usageError} from '../../errors.js'
 import {oneLine} from '../../text/escape.js'
 
@@ -69,6 +69,8 @@ No browser is needed with MCPCLI_CLIENT_ID and a secret in MCPCLI_CLIENT_SECRET 
     verbose: Flags.boolean({char: 'v', summary: 'Show each OAuth request and its status; -vv adds the MCP messages.'}),
   }
 
+  protected override readonly canKeep = false
+
   protected async execute(): Promise<void> {
     const {context} = this
     const input = await this.read(Login)
@@ -92,7 +94,7 @@ No browser is needed with MCPCLI_CLIENT_ID and a secret in MCPCLI_CLIENT_SECRET 
         'Take it out of -H, the config or the URL.',
       )
 
-    const verbosity = verbosityOf(input)
+    const {verbosity} = context
     if (verbosity > 0)
       remote.owner.trace = (line): void => context.stderr.line(`${context.stderr.paint.dim('[oauth]')} ${line}`)
     const login = await logIn(context, remote, {

@@ -21,6 +21,8 @@ export default class Logout extends ServerCommand {
     all: Flags.boolean({exclusive: ['server', 'header'], summary: 'Log out of every server.'}),
   }
 
+  protected override readonly canKeep = false
+
   protected async execute(): Promise<number> {
     const {context} = this
     const {flags} = await this.read(Logout)

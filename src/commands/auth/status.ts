@@ -19,6 +19,8 @@ export default class Status extends ServerCommand {
   static override examples = ['mcpcli auth status', 'mcpcli auth status -s https://mcp.example.com/mcp --json']
   static override flags = {...configFlag, ...jsonFlag, server: serverFlags.server}
 
+  protected override readonly canKeep = false
+
   protected async execute(): Promise<number> {
     const {env, stderr, stdout} = this.context
     const input = await this.read(Status)
