@@ -35,4 +35,6 @@ export const COMMANDS: CommandTable = {
   'sessions:stop': () => import('./commands/sessions/stop.js'),
   shell: () => import('./commands/shell.js'),
   skill: () => import('./commands/skill.js'),
+  'skills:get': () => import('./commands/skills/get.js'),
+  'skills:list': () => import('./commands/skills/list.js'),
 }
