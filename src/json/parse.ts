@@ -75,9 +75,9 @@ function restoreDigits(parsed: unknown, text: string, isVerbatim = false): unkno
   return holder[0]
 
   function restoreNumber(literal: string): void {
-    if (!(isVerbatim || MAY_ROUND.test(literal)) || String(Number(literal)) === literal) return
+    if (!MAY_ROUND.test(literal) && (!isVerbatim || String(Number(literal)) === literal)) return
     const keys = path.map((step) => (typeof step === 'number' ? step : readKey(step!)))
-    const isKept = isVerbatim && !(keys.length <= 4 && PROTOCOL_NUMBERS.test(keys.join('.')))
+    const isKept = isVerbatim && String(Number(literal)) !== literal && !PROTOCOL_NUMBERS.test(keys.join('.'))
     const last = keys.pop()!
     const parent = keys.reduce<unknown>((node, key) => (isContainer(node) ? getOwn(node, key) : undefined), holder)
     // Of a repeated key only the last was kept, so the place may hold something else.
