@@ -9,6 +9,7 @@ import type {Channel} from './channel.js'
 import {rpcFailure} from './failures.js'
 import {sendRequest} from './request.js'
 import type {ConnectionEvent} from './requester.js'
+import {isWithin} from './uris.js'
 
 const UNSUBSCRIBE_MS = 1000
 
@@ -88,13 +89,6 @@ async function subscribe(
   }
   void subscription.closed.then(() => onEnd(connection.failure ?? subscriptionEnded()))
   return () => subscription.close()
-}
-
-/** The news may be of a part of the resource, and the server may have normalised the URI. */
-function isWithin(changed: string, watched: string): boolean {
-  const normal = (uri: string): string => (URL.canParse(uri) ? new URL(uri).href : uri).replace(/\/$/, '')
-  const [part, whole] = [normal(changed), normal(watched)]
-  return part.startsWith(whole) && /^(?:$|[/?#])/.test(part.slice(whole.length))
 }
 
 function notReported({requester}: Call, what: string): CliError {

@@ -3,7 +3,7 @@ import {tokenFile} from '../auth/location.js'
 import type {Environment} from '../environment.js'
 import {isFile} from '../files/stats.js'
 import type {SharedFetch} from '../http/fetch.js'
-import {parseJson, parseUserJson} from '../json/parse.js'
+import {parseJson, parseVerbatim} from '../json/parse.js'
 import {Connection} from '../mcp/connection.js'
 import type {BridgedClient} from '../mcp/handshake.js'
 import type {Endpoint, EraMemory} from '../mcp/opening.js'
@@ -41,7 +41,7 @@ function endpointOf(target: Target, connection: Connection): Endpoint {
     fetch: async (input, init) => (await shared()).fetch(input, init),
     forgive: (kind, detail) => connection.emit({detail, kind, type: 'forgiven'}),
     log: (line) => connection.emit({line: String(line), type: 'log'}),
-    parse: (text) => (connection.keepsAllDigits ? parseUserJson(text) : parseJson(text)),
+    parse: (text) => (connection.keepsAllDigits ? parseVerbatim(text) : parseJson(text)),
     preconnect: (url, count) => void shared().then(({remote}) => remote.preconnect(new URL(url), count)),
     signal: connection.signal,
     trace: (line) => connection.emit({line, type: 'trace'}),

@@ -4,8 +4,9 @@ import {asObject, asString, type JsonObject} from '../../json/values.js'
 import type {FetchResponse, Message, ServerEntry, Transport, TransportContext} from '../../plugin-api.js'
 import {headerValue} from '../../text/header-value.js'
 import {deferred, type Deferred, settlesWithin} from '../../waiting.js'
-import {EVENT_STREAM, isEventStream} from './event-stream.js'
+import {EVENT_STREAM, isEventStream, readEvents} from './event-stream.js'
 import {post, readReply, traceBody, urlOf} from './post.js'
+import {messagesIn} from './received.js'
 import {answerIn, answers, hintsAtLostSession, httpFailure, provesLostSession, type Reply} from './refusals.js'
 import {followStream} from './resumable-stream.js'
 
@@ -113,6 +114,12 @@ class HttpTransport implements Transport {
     this.#open.get(answeredId(request && answers(message, request) ? request : message))?.answered.resolve()
   }
 
+  /** Some servers open a stream even for a notification. */
+  async #deliverAll(response: FetchResponse): Promise<void> {
+    for await (const {data, event = 'message'} of readEvents(response.chunks()))
+      if (event === 'message') for (const message of messagesIn(data, this.context)) this.#deliver(message)
+  }
+
   /** Runs HTTP requests that the end of the transport ends too. */
   async #exchange<T>(work: (signal: AbortSignal) => Promise<T>, exchange = new AbortController()): Promise<T> {
     this.#exchanges.add(exchange)
@@ -181,7 +188,7 @@ class HttpTransport implements Transport {
     try {
       await this.#exchange(async (signal) => {
         const response = await post(this.context, message, {headers: this.#headers(), signal, url: this.url})
-        if (isEventStream(response)) return void readReply(this.context, response).catch(() => {})
+        if (isEventStream(response)) return void this.#deliverAll(response).catch(() => {})
         const reply = await readReply(this.context, response)
         if (!response.ok) throw this.#refusal(reply)
         for (const stray of reply.messages) this.#deliver(stray)
