@@ -5,9 +5,9 @@ import type {User} from '../servers/user.js'
 
 /** A command is safe if it changes no config, trust or plugin, and reaches servers only by resolving their names. */
 const SAFE_COMMANDS = `
-  auth:login auth:status autocomplete batch call check describe diff extensions help info list plugins plugins:inspect
+  auth:login auth:status autocomplete batch call check demo describe diff extensions help info list plugins plugins:inspect
   prompts:get prompts:list request resources:list resources:read resources:watch search serve servers servers:list
-  servers:show sessions:list sessions:stop shell skill skills:get skills:list tasks:cancel tasks:get tasks:list
+  servers:show sessions:list sessions:serve sessions:stop shell skill skills:get skills:list tasks:cancel tasks:get tasks:list
   tasks:wait test version`
 
 /** A flag is safe if it changes no entry, opens no port and writes no file that the caller names. */

@@ -5,6 +5,7 @@ import {findSecrets, isNamedSecret, withoutScheme} from '../text/secret-shapes.j
 import {MASK} from '../text/secrets.js'
 import {type CheckedEntry, envFilesUnderTrust} from './check.js'
 import {inputsOf} from './inputs.js'
+import {mapTexts} from './template.js'
 
 // What could hide, imitate or reorder text, and the runs of spaces that could push it off the screen.
 const UNSAFE = /[^ -~]|(?<= {3}) /g
@@ -24,7 +25,7 @@ export function approvalLines(checked: CheckedEntry): string[] {
     values[0] === undefined ? [] : [`  ${label.padEnd(9)}${values.map(quoted).join(' ')}`]
   const pairs = (label: string, table: object = {}): string[] =>
     Object.entries(table).map(
-      ([name, value]) => `  ${label.padEnd(9)}${quoted(name)} = ${quoted(withoutCredential(name, value))}`,
+      ([name, value]) => `  ${label.padEnd(9)}${quoted(name)} = ${quoted(mapTexts(value, withoutCredential, name))}`,
     )
 
   return [
@@ -50,8 +51,8 @@ export function approvalLines(checked: CheckedEntry): string[] {
 }
 
 /** Each value is judged alone, by its own name: a file cannot hide its command by calling it a secret elsewhere. */
-function withoutCredential(name: string, value: unknown): unknown {
-  if (typeof value !== 'string' || !ONE_WORD.test(withoutScheme(value))) return value
+function withoutCredential(value: string, name = ''): string {
+  if (!ONE_WORD.test(withoutScheme(value))) return value
   if (isNamedSecret(name, value)) return value.slice(0, -withoutScheme(value).length) + MASK
   const password = findSecrets(value).find(({end, start}) => value[start - 1] === ':' && value[end] === '@')
   return password ? value.slice(0, password.start) + MASK + value.slice(password.end) : value

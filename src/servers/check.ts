@@ -25,7 +25,7 @@ export async function checkEntry(user: User, entry: Entry): Promise<CheckedEntry
   if (settings.envFile !== undefined && runsLocally(settings))
     checked.envFile = await (await import('./env-file.js')).readEnvFile(user, entry, settings.envFile)
   if (inheritance.envFiles)
-    checked.editorEnvFile = await (await import('./env-file.js')).findEnvFile(user, entry, inheritance.envFiles)
+    checked.editorEnvFile = await (await import('./env-file.js')).findEnvFile(user, entry, inheritance)
   return checked
 }
 

@@ -26,10 +26,11 @@ export async function copyOf(user: User, entry: Entry, path: string): Promise<Js
       ? written
       : `${root}/${written}`
   const isLocal = runsLocally(settings)
-  const needsRules = inheritance.envFiles ?? (isLocal && (inheritance.passes ?? inheritance.projectVariable))
+  const needsRules = inheritance.envFiles ?? (isLocal && ('passes' in inheritance || 'projectVariable' in inheritance))
   const copied = {
     ...settings,
     cwd: settings.cwd === undefined ? (isLocal ? root : undefined) : inProject(settings.cwd),
+    env: isLocal ? {...file.plugin?.variables, ...settings.env} : undefined,
     envFile: settings.envFile && inProject(settings.envFile),
     inheritEnv: settings.inheritEnv ?? (needsRules ? file.dialect.name : undefined),
   }

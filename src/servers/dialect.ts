@@ -71,6 +71,8 @@ export interface Switch {
 export interface Inheritance {
   /** Relative to a folder. The first that exists in the project or above it, else in the home folder, is loaded. */
   envFiles?: string[]
+  /** The variable that moves the editor's home folder. */
+  homeVariable?: string
   /** Which of the caller's variables it gets. All, if this is undefined. */
   passes?(name: string, value: string, env: Environment): boolean
   /** It also gets those that its command line and its folder refer to. */
@@ -103,6 +105,8 @@ export interface Dialect {
   }
   /** Whether keys with no meaning here are passed on, for a plugin's transport. */
   passesOtherKeys?: boolean
+  /** Null in `env` takes a variable away. */
+  removesVariables?: boolean
   /** Members without which the editor refuses an entry. */
   required?: Record<string, unknown>
   /** The paths of the objects that hold servers. An empty path is the top of the file. */
@@ -163,6 +167,7 @@ export const OWN: Dialect = {
   },
   name: 'mcpcli',
   passesOtherKeys: true,
+  removesVariables: true,
   sections: [['mcpServers'], ['servers'], ['mcp_servers'], ['mcp', 'servers']],
   switches: [
     {at: ['disabledMcpServers'], form: 'off'},

@@ -68,10 +68,10 @@ export async function newEntry(user: User, words: string[], flags: EntryFlags, p
   }
 }
 
-export function addServer(path: string, name: string, entry: JsonObject, replaces: boolean): Promise<void> {
+export function addServer(user: User, path: string, name: string, entry: JsonObject, replaces: boolean): Promise<void> {
   if (name.trim() === '' || /\p{Cc}|:\/\/|^[./~]/u.test(name))
     throw usageError('The name is empty, or looks like a path or a URL.', 'Write mcpcli servers add NAME TARGET.')
-  return edit(path, ({document, servers, text}) => {
+  return edit(user, path, ({document, servers, text}) => {
     if (servers.has(name) && !replaces)
       throw new CliError('CONFIG', `${path} has a server "${name}" already.`, 'Pass --force to replace it.')
     const section = OWN.sections.find((candidate) => isObject(valueAt(document, candidate))) ?? OWN.sections[0]!
@@ -79,13 +79,13 @@ export function addServer(path: string, name: string, entry: JsonObject, replace
   })
 }
 
-export async function removeServer(path: string, name: string): Promise<void> {
+export async function removeServer(user: User, path: string, name: string): Promise<void> {
   const unknown = (known: string[]): CliError => {
     const next = 'mcpcli servers shows where each is. One in an editor’s file is removed in that editor.'
     return new CliError('UNKNOWN_SERVER', `${path} has no server "${name}".`, didYouMean(name, known, next))
   }
   if (!existsSync(path)) throw unknown([])
-  await edit(path, ({servers, text}) => {
+  await edit(user, path, ({servers, text}) => {
     if (!servers.has(name)) throw unknown([...servers.keys()])
     return without(text, name)
   })
@@ -129,7 +129,7 @@ function without(text: string, name: string): string {
   return OWN.sections.reduce((edited, section) => removeMember(edited, [...section, name]), text)
 }
 
-async function edit(path: string, change: (file: ConfigFile) => string): Promise<void> {
+async function edit({signal}: User, path: string, change: (file: ConfigFile) => string): Promise<void> {
   const read = async (text: string): Promise<ConfigFile> => {
     const file = await readConfigFile({dialect: OWN, path, prefixes: []}, {read: () => text})
     if (file.fault) throw new CliError('CONFIG', file.fault.message, 'It is unchanged. Correct it first.')
@@ -137,5 +137,5 @@ async function edit(path: string, change: (file: ConfigFile) => string): Promise
     return file
   }
   // The result is read too, so that no slip of the editing can reach the disk.
-  await updateFile(path, async (text) => (await read(change(await read(text)))).text)
+  await updateFile(path, async (text) => (await read(change(await read(text)))).text, {signal})
 }

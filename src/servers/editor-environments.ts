@@ -28,6 +28,7 @@ export const CODEX: Inheritance = {passes: (name) => BASICS.test(name) || CODEX_
 
 export const GEMINI: Inheritance = {
   envFiles: ['.gemini/.env', '.env'],
+  homeVariable: 'GEMINI_CLI_HOME',
   passes(name, value, env) {
     if (/^GEMINI_CLI_/i.test(name)) return true
     if (URL_WITH_PASSWORD.test(value) || WELL_KNOWN_SECRET.test(value)) return false

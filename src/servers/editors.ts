@@ -124,6 +124,7 @@ export const EDITORS: Editor[] = [
     keys: {...COMMON_KEYS, envFile: 'envFile'},
     pattern: /\/(?:Code|Code - Insiders|VSCodium)\/User(?:\/profiles\/[^/]+)?\/mcp\.json$/,
     projectFiles: ['.vscode/mcp.json'],
+    removesVariables: true,
     sections: [['servers']],
     types: TYPES,
     unset: {anywhere: 'empty'},

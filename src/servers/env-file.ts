@@ -9,6 +9,7 @@ import {homeFolder} from '../files/folders.js'
 import {readTextSync} from '../files/read.js'
 import {isFile} from '../files/stats.js'
 import type {Entry} from './config-file.js'
+import type {Inheritance} from './dialect.js'
 import {entryError} from './entry.js'
 import type {User} from './user.js'
 import {Variables} from './variables.js'
@@ -41,11 +42,15 @@ export function readEnvFile(user: User, entry: Entry, written: string): Promise<
 }
 
 /** The first of the files that exists. A project's counts only for that project's entries. */
-export async function findEnvFile({env}: User, entry: Entry, names: string[]): Promise<EnvFile | undefined> {
+export async function findEnvFile(
+  {env}: User,
+  entry: Entry,
+  {envFiles = [], homeVariable}: Inheritance,
+): Promise<EnvFile | undefined> {
   const {root} = entry.file
-  const home = homeFolder(env)
+  const home = (homeVariable && env[homeVariable]) || homeFolder(env)
   for (const folder of [...(root === undefined ? [] : ancestorsOf(root)), home]) {
-    const path = names.map((name) => join(folder, name)).find(isFile)
+    const path = envFiles.map((name) => join(folder, name)).find(isFile)
     if (path) return {...(await read(entry, path, () => path)), isUsers: folder === home}
   }
   return undefined

@@ -7,7 +7,7 @@ import type {ServerEntry} from '../plugin-api.js'
 import {type CheckedEntry, checkEntry} from './check.js'
 import type {Entry} from './config-file.js'
 import {type Field, OWN} from './dialect.js'
-import {entryError} from './entry.js'
+import {entryError, type Settings} from './entry.js'
 import {projectRoot} from './project.js'
 import {isHeaderName, isHeaderValue, mergeIgnoringCase, runsLocally, type Server} from './server.js'
 import {splitCommandLine} from './target.js'
@@ -19,6 +19,7 @@ export interface PrepareOptions {
   mayAsk?: boolean
   /** What the user called it. */
   name?: string
+  onEntry?: (settings: Settings) => void
   /** Runs no `${cmd:…}` and no `headersHelper`. */
   skipsCommands?: boolean
   /** The limit on each `${cmd:…}`, in seconds. */
@@ -27,13 +28,9 @@ export interface PrepareOptions {
 
 export async function prepare(user: User, entry: Entry, options: PrepareOptions): Promise<Server> {
   const checked = await checkEntry(user, entry)
+  options.onEntry?.(checked.settings)
   if (entry.file.needsTrust) await (await import('./trust.js')).requireTrust(user, checked, options.mayAsk === true)
-  return serverOf(user, checked, options)
-}
-
-/** For an entry that is trusted, or needs no trust. */
-export async function serverOf(user: User, checked: CheckedEntry, options: PrepareOptions): Promise<Server> {
-  const {editorEnvFile, entry, envFile, settings} = checked
+  const {editorEnvFile, envFile, settings} = checked
   const {allowedTools, deniedTools, headersHelper, isReadOnly, keepAliveSeconds, startSeconds, timeoutSeconds} =
     settings
   const fault = envFile?.fault ?? editorEnvFile?.fault

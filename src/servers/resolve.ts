@@ -18,6 +18,8 @@ export interface Choice {
   /** Nothing is asked or run, and a file is not trusted for being named: its servers are then not `isKnown`. */
   isForTab?: boolean
   'no-input'?: boolean
+  /** Hears of the chosen entry before anything is asked or run for it. It may throw. */
+  onEntry?: (entry: {keepAliveSeconds?: number}) => void
   server?: string
   /** Runs no `${cmd:…}` and no `headersHelper`, for a server that is only to be looked up in a cache. */
   skipsCommands?: boolean
@@ -25,7 +27,7 @@ export interface Choice {
 }
 
 export async function resolveServer(user: User, choice: Choice): Promise<Server> {
-  const {isForTab, skipsCommands = isForTab, timeout} = choice
+  const {isForTab, onEntry, skipsCommands = isForTab, timeout} = choice
   const config = await readConfig(user, choice.config)
   const target = choice.server ?? (user.env.MCPCLI_SERVER || undefined)
   const entry = target === undefined ? await onlyEntry(user, config) : await findEntry(user, config, target)
@@ -33,7 +35,7 @@ export async function resolveServer(user: User, choice: Choice): Promise<Server>
 
   const mayAsk = !choice['no-input'] && !isForTab
   const {prepare} = await import('./prepare.js')
-  const server = await prepare(user, entry, {mayAsk, name: target, skipsCommands, timeout})
+  const server = await prepare(user, entry, {mayAsk, name: target, onEntry, skipsCommands, timeout})
   const isKnown = !isForTab || !config.isNamed || (await isTrustedUnnamed(user, config, entry, choice))
   return {...server, isKnown, isLocked: config.isLocked}
 }

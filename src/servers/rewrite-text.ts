@@ -48,8 +48,8 @@ export function rewriteText(
 
   const rewritten = parseValue(text, source, field, name).map(write).join('')
   const isActive = (part: Part): boolean => typeof part !== 'string' && part.kind !== 'unknown'
-  if (parseTemplate(rewritten, target).filter(isActive).length > count)
-    losses.add(`text in ${name ? `"${name}"` : `its ${field}`} that looks like a placeholder and is none`)
+  if (parseValue(rewritten, target, field, name).filter(isActive).length > count)
+    losses.add(`${field === 'args' ? 'an argument' : `"${name ?? field}"`} as plain text, which it would expand`)
   return rewritten
 }
 

@@ -50,8 +50,6 @@ export interface Overrides {
 }
 
 const CHANGING_FLAGS = ['env', 'header', 'protocol', 'root', 'transport'] as const
-// The guards of an mcpcli that a server runs in turn. No editor's filter, entry or flag takes them away.
-const ALWAYS_PASSED = ['MCPCLI_READ_ONLY', 'MCPCLI_SERVE_CHAIN']
 
 export function applyOverrides(
   described: Server,
@@ -75,9 +73,11 @@ export function applyOverrides(
   if (flags.env?.length && !runsLocally(entry))
     user.warn?.('-e is ignored: a remote server gets no variables. To send it a header, use -H "Name: value".')
   if (runsLocally(entry)) {
-    const inherited = variablesOf(described.inherited ?? env, (name) => !name.startsWith('MCPCLI_'))
-    const guards = variablesOf(env, (name) => ALWAYS_PASSED.includes(name) && isOn(env[name]))
-    entry.env = {...mergeVariables(inherited, entry.env!), ...guards}
+    const inherited = Object.entries(described.inherited ?? env).filter(([name]) => !name.startsWith('MCPCLI_'))
+    entry.env = {
+      ...mergeVariables(Object.fromEntries(inherited) as Record<string, string>, entry.env!),
+      ...nestedGuards(env),
+    }
     entry.cwd = resolve(cwd, entry.cwd ?? '')
   }
 
@@ -139,12 +139,13 @@ export function mergeIgnoringCase(base: Record<string, string>, top: Record<stri
   }
 }
 
-function mergeVariables(base: Record<string, string>, top: Record<string, string>): Record<string, string> {
-  return process.platform === 'win32' ? mergeIgnoringCase(base, top) : {...base, ...top}
+/** What guards an mcpcli that the server runs in turn. No editor's filter, entry or flag takes these away. */
+function nestedGuards({MCPCLI_READ_ONLY, MCPCLI_SERVE_CHAIN}: Environment): Record<string, string> {
+  return {...(isOn(MCPCLI_READ_ONLY) && {MCPCLI_READ_ONLY}), ...(MCPCLI_SERVE_CHAIN && {MCPCLI_SERVE_CHAIN})}
 }
 
-function variablesOf(env: Environment, isWanted: (name: string) => boolean): Record<string, string> {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => isWanted(name))) as Record<string, string>
+function mergeVariables(base: Record<string, string>, top: Record<string, string>): Record<string, string> {
+  return process.platform === 'win32' ? mergeIgnoringCase(base, top) : {...base, ...top}
 }
 
 /** A guard's variable is on unless it clearly says otherwise. */

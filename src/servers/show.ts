@@ -5,7 +5,8 @@ import type {Entry} from './config-file.js'
 import type {Dialect} from './dialect.js'
 import {readSettings, type Settings} from './entry.js'
 import {maskValue, maskWords, secretsOfEnv} from './masking.js'
-import {mapTexts, setAt, translate} from './translate.js'
+import {mapTexts} from './template.js'
+import {setAt, translate} from './translate.js'
 
 export interface Shown {
   document: JsonObject

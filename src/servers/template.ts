@@ -1,6 +1,7 @@
 // Finds the placeholders in an entry's text, by the syntax of its dialect.
 import {delimiter} from 'node:path'
 
+import {isContainer} from '../json/values.js'
 import type {Dialect, Field, Syntax} from './dialect.js'
 
 export interface Placeholder {
@@ -64,6 +65,14 @@ export function variablesIn(text: string, dialect: Dialect): string[] {
       ? []
       : [part.argument, ...variablesIn(part.fallback ?? '', dialect)],
   )
+}
+
+/** A copy with each string replaced. `name` is the key of the member that holds it. */
+export function mapTexts<T>(value: T, change: (text: string, name?: string) => string, name?: string): T {
+  if (typeof value === 'string') return change(value, name) as T
+  if (!isContainer(value)) return value
+  if (Array.isArray(value)) return value.map((item: unknown) => mapTexts(item, change, name)) as T
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change, key)])) as T
 }
 
 function readBraced(written: string, syntaxes: Syntax[]): Placeholder {

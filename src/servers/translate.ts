@@ -1,12 +1,12 @@
 // Writes an entry in another dialect, and says what is lost on the way. No variable is expanded.
-import {asObject, isContainer, type JsonObject, setOwn} from '../json/values.js'
+import {asObject, type JsonObject, setOwn, withoutNulls} from '../json/values.js'
 import type {Entry} from './config-file.js'
 import {type Dialect, type Field, keysOf, type Meaning, type TransportKind} from './dialect.js'
 import {isDisabled, type Settings} from './entry.js'
 import {inputsOf} from './inputs.js'
 import {editorRedirectUri} from './oauth-keys.js'
 import {type RewriteOptions, rewriteText, writeVariable} from './rewrite-text.js'
-import {parseTemplate} from './template.js'
+import {mapTexts, parseTemplate} from './template.js'
 
 export interface Translation {
   /** The declarations of the inputs that it uses. */
@@ -45,17 +45,19 @@ export function translate(
   const {others, transport, ...rest} = withVariableKeysFor(target, settings, source)
   const {args, command, cwd, env, envFile, headers, url} = rest
   const named = namedAsPlaceholders(settings, target, losses)
+  const set = rewrite(env ?? {}, 'env')
+  const kept = target.removesVariables ? set : withoutNulls(set)
+  if (Object.keys(kept).length < Object.keys(set).length) losses.add('that a variable is taken away')
   const values: Partial<Record<Meaning, unknown>> = {
     ...rest,
     ...rewrite({command, cwd, envFile}),
     args: args?.length ? rewrite(args, 'args') : undefined,
     disabled: isDisabled(entry) || undefined,
-    env: nonEmpty({...named.env, ...rewrite(env, 'env')}),
+    env: nonEmpty({...named.env, ...kept}),
     headers: nonEmpty({...rewrite(headers, 'headers'), ...named.headers}),
     inheritEnv: settings.inheritEnv === target.name ? undefined : settings.inheritEnv,
     url: rewrite(url, 'url'),
   }
-  if (target.isToml && Object.values(env ?? {}).includes(null)) losses.add('that a variable is taken away')
   const hasPatterns = [...(rest.allowedTools ?? []), ...(rest.deniedTools ?? [])].some((name) => name.includes('*'))
   if (hasPatterns && !target.passesOtherKeys) losses.add('a * in the name of a tool')
 
@@ -71,14 +73,6 @@ export function translate(
   }
   const inputs = target.variables.includes('input') ? inputsOf(entry) : []
   return {inputs, losses: [...losses], raw: {...raw, ...omit(target.required ?? {}, Object.keys(raw))}}
-}
-
-/** A copy with each string replaced. `name` is the key of the member that holds it. */
-export function mapTexts<T>(value: T, change: (text: string, name?: string) => string, name?: string): T {
-  if (typeof value === 'string') return change(value, name) as T
-  if (!isContainer(value)) return value
-  if (Array.isArray(value)) return value.map((item: unknown) => mapTexts(item, change, name)) as T
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change, key)])) as T
 }
 
 export function setAt(target: JsonObject, [key = '', ...rest]: string[], value: unknown): JsonObject {

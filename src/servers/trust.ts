@@ -39,30 +39,44 @@ export async function requireTrust(user: User, checked: CheckedEntry, mayAsk: bo
   const message = `The server ${quoted(name)} comes with this folder, in ${quoted(file.path)}, and ${state}.`
   if (mayAsk && person) {
     person.show([message, '', ...approvalLines(checked), '\n'].join('\n'))
-    if (await person.confirm('Trust it, and go on?')) return grantTrust(env, [checked])
+    if (await person.confirm('Trust it, and go on?')) return grantTrust(user, [checked])
   }
   throw new CliError('UNTRUSTED', message, 'Read that file. If you agree to what it runs: mcpcli servers trust')
 }
 
 /** What was trusted before in the `replaced` files is forgotten. */
-export function grantTrust(env: Environment, checkedEntries: CheckedEntry[], replaced: string[] = []): Promise<void> {
-  return updateStore(storePath(env), VERSION, (content) => {
-    const files = without(content.files, replaced)
-    for (const checked of checkedEntries) {
-      const {name, file} = checked.entry
-      setOwn((files[file.path] = asObject(files[file.path])), name, fingerprint(checked))
-    }
-    return {...content, files}
-  })
+export function grantTrust(
+  {env, signal}: User,
+  checkedEntries: CheckedEntry[],
+  replaced: string[] = [],
+): Promise<void> {
+  return updateStore(
+    storePath(env),
+    VERSION,
+    (content) => {
+      const files = without(content.files, replaced)
+      for (const checked of checkedEntries) {
+        const {name, file} = checked.entry
+        setOwn((files[file.path] = asObject(files[file.path])), name, fingerprint(checked))
+      }
+      return {...content, files}
+    },
+    {signal},
+  )
 }
 
 /** Resolves to those of the files that had any trust. */
-export async function revokeTrust(env: Environment, paths: string[]): Promise<string[]> {
+export async function revokeTrust({env, signal}: User, paths: string[]): Promise<string[]> {
   let revoked: string[] = []
-  await updateStore(storePath(env), VERSION, (content) => {
-    revoked = paths.filter((path) => path in asObject(content.files))
-    return revoked.length > 0 ? {...content, files: without(content.files, revoked)} : undefined
-  })
+  await updateStore(
+    storePath(env),
+    VERSION,
+    (content) => {
+      revoked = paths.filter((path) => path in asObject(content.files))
+      return revoked.length > 0 ? {...content, files: without(content.files, revoked)} : undefined
+    },
+    {signal},
+  )
   return revoked
 }
 

@@ -13,7 +13,7 @@ const SECRET_WORD =
   /(?:token|secrets?|passw(?:or)?ds?|passphrase|credentials?|cookies?|signature|authorization|pwd|(?:api|access|secret|private|auth|app|license)keys?)\b|\b(?:o?auth|bearer|creds|dsn|jwt|pass|pat|pw|sig)\b|(?<!\b(?:cache|foreign|issue|partition|primary|project|public|sort|space) )\bkey\b/
 // AUTH_MODE and --token-file say something about a secret, and are none.
 const ABOUT_A_SECRET =
-  /^(?:no|use|enable|disable|skip) | (?:backend|dir|enabled|endpoint|env|file|format|header|host|length|limit|method|mode|name|path|port|provider|required|scheme|scopes?|sock|stdin|store|timeout|ttl|type|uri|url|user|username|var)$/
+  /^(?:no|use|enable|disable|skip) | (?:backend|dir|enabled|endpoint|env|file|format|host|length|limit|method|mode|name|path|port|provider|required|scheme|scopes?|sock|stdin|store|timeout|ttl|type|uri|url|user|username|var)$/
 const SETTING =
   /^(?:true|false|yes|no|on|off|none|null|auto|default|required|optional|enabled|disabled|basic|bearer|oauth2?)$/i
 const PATH = /^(?:[~.]{0,2}[/\\]|[A-Z]:[/\\])/i
@@ -34,11 +34,11 @@ const PLACES = [
   // user:password@tcp(host), but not npm:package@version or image:tag@sha256:digest.
   /(?<=^|[\s='"])(?!(?:npm|jsr|jdbc|github|gitlab|mailto):)[\w.-]+:(?!\/\/)(\S{1,256})@(?!sha\d+:|latest\b)(?=[a-z/[]|\d+(?:\.\d+){3})/dgi,
   /\bjdbc:oracle:\w+:\w+\/(\S{1,256})@/dgi,
-  // No package or file is named like these: a word, or a segment of a URL's path, with a long random stretch.
+  // No package or file is named like these: a word with a long random stretch.
   /(?<=^|\s)((?=[\w-]{0,256}?(?=[a-z]{0,64}\d)(?=\d{0,64}[a-z])[a-z\d]{20})\w[\w=-]*)(?=$|\s)/dgi,
 ]
 const URL_LIKE = /(?::\/\/|^\$\{[^}]*\})[^\s"']+/g
-const OPAQUE_SEGMENT = /(?<=[^/]\/)(?=[\w=+%-]*\d)(?=[\w=+%-]*[a-z])[\w=+%-]{20,}(?=$|[/?#])/gi
+const LONG_SEGMENT = /(?<=[^/]\/)[\w=+%-]{20,}(?=$|[/?#])/g
 const PARAMETER_VALUE = /(?<=[?&][\w.%-]{1,64}=)[^&#]{8,}/g
 // A name and what parts it from its value: `a=`, `a: `, `"a":`, and `--a ` inside a line for a shell.
 const NAME =
@@ -109,7 +109,7 @@ function* afterNames(word: string, previous: string): Generator<Span> {
     if (index < done || !namesSecret(name)) continue
     const rest = word.slice(index + head.length)
     const [, quote = '', quoted] = QUOTED_VALUE.exec(rest) ?? []
-    const value = quoted ?? rest.split(endOfValue(word[index - 1], head, isShellLine), 1)[0]!
+    const value = quoted ?? rest.split(endOfValue(word.slice(Math.max(index - 2, 0), index), head, isShellLine), 1)[0]!
     // A member of JSON that is not text is a number, a switch or a group of further members.
     if (!isNamedSecret(name, value) || (/["']/.test(head) && quoted === undefined)) continue
     const span = spanOfValue(value, index + head.length + quote.length)
@@ -118,14 +118,14 @@ function* afterNames(word: string, previous: string): Generator<Span> {
   }
 }
 
-/** What ends a value depends on what it is part of, and the character before its name tells that. */
-function endOfValue(before: string | undefined, head: string, isShellLine: boolean): RegExp {
-  if (before === '"' || before === "'") return new RegExp(before)
-  if (before === '?' || before === '&') return /[&#\s"']/
+/** What ends a value depends on what it is part of, and the characters before its name tell that. */
+function endOfValue(before: string, head: string, isShellLine: boolean): RegExp {
+  if (/["']$/.test(before)) return new RegExp(before.at(-1)!)
+  if (/[?&]$/.test(before)) return /[&#\s"']/
   if (/: *$/.test(head)) return /\n/
-  if (isShellLine || before === ' ') return /\s/
-  // The next setting of a connection string.
-  return /; ?(?:[\w ]{1,64}=|$)/
+  if (isShellLine || /[^;]\s$/.test(before)) return /\s/
+  // A flag's value is the rest of its word. In a connection string, the next setting follows a semicolon.
+  return head.startsWith('-') ? /\n/ : /; ?(?:[\w ]{1,64}=|$)/
 }
 
 function spanOfValue(value: string, start: number): Span {
@@ -135,9 +135,9 @@ function spanOfValue(value: string, start: number): Span {
 
 function* inUrls(word: string): Generator<Span> {
   for (const {0: url, index: start} of word.matchAll(URL_LIKE)) {
-    if (word.slice(0, start).endsWith('file')) continue
-    for (const pattern of [OPAQUE_SEGMENT, PARAMETER_VALUE])
-      for (const {0: value, index} of url.matchAll(pattern))
-        yield {end: start + index + value.length, isGuess: !looksRandom(value), start: start + index}
+    if (word.endsWith('file', start)) continue
+    const segments = [...url.matchAll(LONG_SEGMENT)].filter(([segment]) => looksRandom(segment))
+    for (const {0: value, index} of [...segments, ...url.matchAll(PARAMETER_VALUE)])
+      yield {end: start + index + value.length, isGuess: !looksRandom(value), start: start + index}
   }
 }

@@ -114,7 +114,8 @@ function* secretsOfHeader(name: string, value: string): Generator<Secret> {
   if (PLAIN_HEADER.test(name) && !namesSecret(name)) return
   if (!isSecretValue(name, value)) {
     if (value.length >= MIN_PIECE_LENGTH) yield {after: `${name}: `, value}
-    return yield* secretsOfWord(value)
+    yield* secretsOfWord(value)
+    return
   }
   yield {value: /authorization$/i.test(name) ? value.replace(/^\S+ +/, '') : withoutScheme(value)}
   for (const cookie of value.split(/; */)) yield {value: cookie.split('=')[1] ?? ''}
@@ -123,7 +124,11 @@ function* secretsOfHeader(name: string, value: string): Generator<Secret> {
 function* secretsOfWord(word: string, previous?: string): Generator<Secret> {
   for (const {end, isGuess, start} of findSecrets(word, previous)) {
     const value = word.slice(start, end)
-    if (isGuess) yield {after: /[?&/][^?&/]*$/.exec(word.slice(0, start))?.[0], value}
+    if (isGuess)
+      yield {
+        after: word.slice(Math.max(word.lastIndexOf('?', start - 1), word.lastIndexOf('&', start - 1)), start),
+        value,
+      }
     else yield* [{value}, {value: new URLSearchParams(`=${value.replaceAll('&', '%26')}`).get('') ?? ''}]
   }
   const url = word.includes('@') && URL.canParse(word) ? new URL(word) : undefined

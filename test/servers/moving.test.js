@@ -86,7 +86,7 @@ describe('servers show', () => {
     write(box, 'codex', {c: {bearer_token_env_var: 'T', env_http_headers: {A: 'A'}, url}})
     const [gemini, losses] = await shown(box, 'v', 'gemini')
     assert.deepEqual(gemini.args, ['${HOME}/x', '${A}', '${input:key}', '$B'])
-    assert.match(losses.join(), /\$\{input:key\}.*looks like a placeholder/)
+    assert.match(losses.join(), /\$\{input:key\}.*an argument as plain text/)
     assert.deepEqual((await show(box, 'v', 'vscode')).document.inputs, inputs)
     assert.deepEqual((await shown(box, 'c', 'opencode'))[0].headers, {A: '{env:A}', Authorization: 'Bearer {env:T}'})
   })
@@ -121,7 +121,7 @@ describe('servers add, given an entry to copy', () => {
   const copy = async (box, target, flags = {}) => {
     const user = userOf(box)
     const path = editedPath(user, flags.config)
-    await addServer(path, 'mine', await newEntry(user, [target], flags, path), true)
+    await addServer(user, path, 'mine', await newEntry(user, [target], flags, path), true)
   }
 
   scenario('the copy resolves to the same server, from any folder', async (box) => {
@@ -172,7 +172,7 @@ describe('servers add, given an entry to copy', () => {
     const reasons = {
       'claude-code:helped': /headersHelper/,
       'claude-desktop:command': /\$\{cmd:…\} from another file/,
-      'claude-desktop:text': /looks like a placeholder/,
+      'claude-desktop:text': /an argument as plain text/,
       'vscode:folder': /workspaceFolder/,
       'vscode:input': /inputs/,
       'windsurf:file': /\$\{file:/,

@@ -84,5 +84,5 @@ export function personWho(...answers) {
 export async function trustAll(box, options) {
   const user = userOf(box, options)
   const untrusted = (await knownServers(user, {})).filter(({state}) => state === 'untrusted')
-  await grantTrust(user.env, await Promise.all(untrusted.map(({entry}) => checkEntry(user, entry))))
+  await grantTrust(user, await Promise.all(untrusted.map(({entry}) => checkEntry(user, entry))))
 }

@@ -42,6 +42,15 @@ describe('${cmd:…}', () => {
     await refused(resolved(box, 'open'), /placeholder \$\{cmd:echo a/)
   })
 
+  scenario('that waits for a person shows them why', async (box) => {
+    write(box, 'mcpcli', {
+      a: withArgs('${cmd:echo Touch your key >&2; until [ -e touched ]; do sleep 0.05; done; echo ok}'),
+    })
+    const person = {show: (text) => box.write('touched', text)}
+    assert.deepEqual((await entryOf(box, 'a', {person})).args, ['ok'])
+    assert.equal(readFileSync(join(box.cwd, 'touched'), 'utf8'), 'Touch your key')
+  })
+
   scenario('ends with an interrupt', async (box) => {
     write(box, 'mcpcli', {a: withArgs('${cmd:touch began; sleep 30}')})
     const controller = new AbortController()

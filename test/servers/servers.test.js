@@ -12,9 +12,9 @@ const serversIn = (path) => JSON.parse(readFileSync(path, 'utf8')).mcpServers
 
 const add = async (box, name, words, flags = {}) => {
   const path = editedPath(userOf(box), flags.config)
-  await addServer(path, name, await newEntry(userOf(box), words, flags, path), flags.force)
+  await addServer(userOf(box), path, name, await newEntry(userOf(box), words, flags, path), flags.force)
 }
-const remove = async (box, name, config) => removeServer(editedPath(userOf(box), config), name)
+const remove = async (box, name, config) => removeServer(userOf(box), editedPath(userOf(box), config), name)
 
 describe('servers', () => {
   scenario('lists each with its source, state and target, and starts none', async (box) => {

@@ -6,8 +6,8 @@ import {revokeTrust} from '../../src/servers/trust.ts'
 import {bothWays} from '../support/both-ways.js'
 import {mirror} from '../support/mirror.js'
 import {needs} from '../support/processes.js'
-import {failed, json, ok, scenario} from '../support/sandbox.js'
-import {entryOf, OWN, personWho, refused, resolved, states, trustAll} from './resolving.js'
+import {failed, ok, scenario} from '../support/sandbox.js'
+import {entryOf, OWN, personWho, refused, resolved, states, trustAll, userOf} from './resolving.js'
 
 const STORE = '~/.local/state/mcpcli/trust.json'
 const stateOf = async (box) => (await states(box)).a
@@ -141,7 +141,7 @@ describe('trust', () => {
     ]) {
       box.write(STORE, text)
       await refused(trustAll(box), message)
-      await refused(revokeTrust(box.env, [join(box.cwd, '.mcp.json')]), message)
+      await refused(revokeTrust(userOf(box), [join(box.cwd, '.mcp.json')]), message)
       await refused(resolved(box), message)
       assert.equal(readFileSync(path, 'utf8'), text)
     }

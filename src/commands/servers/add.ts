@@ -53,7 +53,7 @@ export default class ServersAdd extends BaseCommand {
     const {context} = this
     const {args, flags, words} = await this.read(ServersAdd)
     const file = editedPath(context, flags.config)
-    await addServer(file, args.name, await newEntry(context, words.slice(1), flags, file), flags.force)
+    await addServer(context, file, args.name, await newEntry(context, words.slice(1), flags, file), flags.force)
     if (flags.json) return context.stdout.json({name: args.name, file})
     context.stderr.line(`Added ${args.name} to ${file}.`)
   }

@@ -40,6 +40,7 @@ export default class Servers extends BaseCommand {
         shadowed ? `${state}, shadowed` : state,
         target,
       ]),
+      ['NAME', 'SOURCE', 'STATE', 'TARGET'],
     )
     for (const {reason, state} of rows) if (state === 'broken') stderr.warn(oneLine(reason!))
     if (rows.some(({state}) => state === 'untrusted'))

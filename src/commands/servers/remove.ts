@@ -20,7 +20,7 @@ export default class ServersRemove extends BaseCommand {
     const {context} = this
     const {args, flags} = await this.read(ServersRemove)
     const file = editedPath(context, flags.config)
-    await removeServer(file, args.name)
+    await removeServer(context, file, args.name)
     if (flags.json) return context.stdout.json({name: args.name, file})
     context.stderr.line(`Removed ${args.name} from ${file}.`)
   }

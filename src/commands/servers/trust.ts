@@ -36,7 +36,7 @@ export default class ServersTrust extends BaseCommand {
       )
 
     const parsed = projects.filter(({fault}) => !fault).map(({path}) => path)
-    if (parsed.length > 0) await grantTrust(context.env, checkedEntries, parsed)
+    if (parsed.length > 0) await grantTrust(context, checkedEntries, parsed)
     if (flags.json) await context.stdout.json(checkedEntries.map(describe))
     else await context.stdout.lines(checkedEntries.flatMap(approvalLines))
     context.stderr.line(

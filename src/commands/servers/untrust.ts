@@ -14,11 +14,11 @@ export default class ServersUntrust extends BaseCommand {
   static override flags = {...jsonFlag, config: {...configFlag.config, summary: 'Stop trusting this file’s servers.'}}
 
   protected async execute(): Promise<void> {
-    const {cwd, env, stderr, stdout} = this.context
+    const {cwd, stderr, stdout} = this.context
     const {flags} = await this.read(ServersUntrust)
     const paths =
       flags.config === undefined ? projectLocations(cwd).map(({path}) => path) : [resolve(cwd, flags.config)]
-    const revoked = await revokeTrust(env, paths)
+    const revoked = await revokeTrust(this.context, paths)
     if (flags.json) return stdout.json(revoked.map((file) => ({file})))
     for (const file of revoked) stderr.line(`No longer trusted: ${oneLine(file)}`)
     if (revoked.length === 0) stderr.line('Nothing in this project was trusted.')

@@ -1,0 +1,84 @@
+// Runs a line in the system's shell, for its output.
+import {spawn} from 'node:child_process'
+import {once} from 'node:events'
+
+import type {Environment} from '../environment.js'
+import {messageOf} from '../errors.js'
+import {FOREVER_MS} from '../limits.js'
+import {abortable, settlesWithin} from '../waiting.js'
+import type {User} from './user.js'
+
+export interface ShellCommand {
+  command: string
+  cwd: string
+  env: Environment
+  /** 0 is no limit. */
+  seconds: number
+}
+
+export interface ShellResult {
+  /** Why it failed, as in "exited with status 3". */
+  fault?: string
+  stderr: string
+  stdout: string
+}
+
+const MOST_OUTPUT_BYTES = 1024 * 1024
+// A vault's agent, started in the background, may hold the pipes open for hours.
+const DRAIN_MS = 500
+// A command that takes this long may be waiting for the person, and has said on stderr for what.
+const SHOW_STDERR_MS = 1000
+
+/** Throws only when the user's signal aborts. */
+export async function runInShell(
+  {person, signal}: User,
+  {command, cwd, env, seconds}: ShellCommand,
+): Promise<ShellResult> {
+  signal.throwIfAborted()
+  // In a group of its own it can be ended with all that it started, but cannot ask for a password on the terminal.
+  const detached = !person && process.platform !== 'win32'
+  const child = spawn(command, {cwd, detached, env, shell: true, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true})
+  const closed = new Promise((resolve) => child.on('close', resolve))
+  const stop = new AbortController()
+  const result: ShellResult = {stderr: '', stdout: ''}
+  let size = 0
+  for (const name of ['stderr', 'stdout'] as const)
+    child[name].setEncoding('utf8').on('data', (text: string) => {
+      if ((size += Buffer.byteLength(text)) <= MOST_OUTPUT_BYTES) result[name] += text
+      else stop.abort(new Error('printed more than 1 MiB'))
+    })
+  const late = (): void => stop.abort(new Error(`did not end within ${seconds} s`))
+  const limit = setTimeout(late, Math.min(seconds * 1000 || FOREVER_MS, FOREVER_MS))
+  const showStderr = (): void => {
+    if (!person || result.stderr === '' || result.stdout !== '') return
+    person.show(result.stderr.trimEnd())
+    result.stderr = ''
+  }
+  const ticker = setInterval(showStderr, SHOW_STDERR_MS)
+
+  try {
+    const exited = abortable(abortable(once(child, 'exit'), stop.signal), signal)
+    const [status, endedBy] = (await exited) as [null | number, null | string]
+    if (!(await settlesWithin(closed, DRAIN_MS))) await new Promise(setImmediate)
+    stop.signal.throwIfAborted()
+    if (status !== 0) result.fault = endedBy ? `was ended by ${endedBy}` : `exited with status ${status}`
+  } catch (error) {
+    result.fault = stop.signal.aborted ? messageOf(error) : `could not be run: ${messageOf(error)}`
+    if (child.pid) kill(detached ? -child.pid : child.pid)
+  } finally {
+    clearTimeout(limit)
+    clearInterval(ticker)
+    child.stdout.destroy()
+    child.stderr.destroy()
+  }
+  signal.throwIfAborted()
+  return result
+}
+
+function kill(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL')
+  } catch {
+    // It has ended by itself.
+  }
+}
