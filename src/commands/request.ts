@@ -45,8 +45,8 @@ export default class Request extends ServerCommand {
   protected async execute(): Promise<number> {
     const input = await this.read(Request)
     const {method} = input.args
-    if (method.includes('='))
-      throw usageError('The method is missing before the pairs.', 'Write mcpcli request METHOD key=value.')
+    if (method === '' || method.includes('='))
+      throw usageError('The method is missing.', 'Write mcpcli request METHOD key=value.')
     const raw = await readRawArguments(this.context, input.words.slice(1), input.flags.input)
     const params = buildArguments(raw, Shape.of(getOwn(PARAMS_SCHEMAS, method) ?? {}))
 
