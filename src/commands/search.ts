@@ -45,6 +45,8 @@ export default class Search extends ServerCommand {
     verbose: serverFlags.verbose,
   }
 
+  protected override readonly canKeep = false
+
   protected async execute(): Promise<void> {
     const {context} = this
     const {flags, raw, words} = await this.read(Search)
@@ -56,7 +58,7 @@ export default class Search extends ServerCommand {
     if (!isOneServer && (flags.env ?? flags.header ?? flags.transport))
       throw usageError('-e, -H and --transport are for one server.', 'Name it with --server.')
 
-    const input = {flags: {...flags, 'keep-alive': 0, 'no-input': flags['no-input'] || !isOneServer}, raw, words}
+    const input = {flags: {...flags, 'no-input': flags['no-input'] || !isOneServer}, raw, words}
     const toolsOf = (described: Server, resolveInFull: Resolve): Promise<Found[]> =>
       this.#toolsOf(input, described, resolveInFull)
     const choice = {...flags, skipsCommands: true}

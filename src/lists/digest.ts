@@ -5,6 +5,7 @@ import {asObject, isObject, type JsonObject, stringsIn} from '../json/values.js'
 import {fieldNames} from '../schema/describe.js'
 import {Shape} from '../schema/shape.js'
 import {truncate} from '../text/escape.js'
+import {findSecrets} from '../text/secret-shapes.js'
 import type {Secrets} from '../text/secrets.js'
 import {splitHumps} from './humps.js'
 
@@ -15,7 +16,6 @@ const LONGEST_PHRASE = 100
 // A server may fill these from its environment, with credentials that mcpcli has never seen.
 const SAMPLE_KEYWORDS = ['default', 'example', 'examples']
 const SCHEMA_MAPS = new Set(['$defs', 'definitions', 'patternProperties', 'properties'])
-const URL_CREDENTIALS = /:\/\/[^/\s:@]*:[^/\s]+@|[?&][\w-]*(?:key|password|secret|sig|signature|token)=[^{]/i
 
 type Mask = (text: string) => string
 
@@ -30,7 +30,8 @@ export function digest(list: ListName, items: JsonObject[], mask: Mask): string 
   let room = MOST_LIST_LENGTH
   const fits = (line: string): boolean => line.length <= room && (room -= line.length) >= 0
 
-  const isPublic = (uri: string): boolean => mask(uri) === uri && !URL_CREDENTIALS.test(uri)
+  const isPublic = (uri: string): boolean =>
+    mask(uri) === uri && findSecrets(uri.replace(/\{[^{}]*\}/g, '')).every(({isGuess}) => isGuess)
   const briefOf = (item: JsonObject): JsonObject =>
     list === 'tools'
       ? briefTool(item, mask)

@@ -113,8 +113,9 @@ function guessLikeness({root, word}: Term, other: Found): number {
   return root.length >= SHORTEST_PREFIX && other.word.includes(root) ? LIKENESS.within : 0
 }
 
+/** A few letters with the vowels left out. */
 function isConsonants(word: string): boolean {
-  return /^[a-z][^aeiouy]+$/.test(word)
+  return /^[a-z][^aeiouy]{1,4}$/.test(word)
 }
 
 /** `msg` for `message`: the same first letter, and the others in their order. */

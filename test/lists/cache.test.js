@@ -87,6 +87,8 @@ describe('the cache of lists', () => {
       uris.map((uri) => ({uri})),
       'resources',
     )
+    await cache.remember([{uriTemplate: 'x://a?token={token}'}], 'resourceTemplates')
+    assert.equal((await cache.items('resourceTemplates')).length, 1)
     for (const file of filesOf(box)) {
       assert.doesNotMatch(file + readFileSync(file, 'utf8'), /secret/)
       assert.equal(statSync(file).mode & 0o777, 0o600)
