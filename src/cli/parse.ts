@@ -75,5 +75,7 @@ async function explain<F extends Values, A extends Values>(
   const line = takesPairs ? (await import('./tool-help.js')).lineWithPairs(name, argv, unknown) : undefined
   const known = Object.keys(flags ?? {}).map((flag) => `--${flag}`)
   const next = line ? `Arguments are written as pairs: ${line}` : help
-  return usageError(message, didYouMean(unknown[0]!.split('=')[0]!, known, next))
+  const wrong = unknown[0]!.split('=')[0]!
+  // A key as short as `--id` is near to many flags, and a slip for none.
+  return usageError(message, line && wrong.length <= '--abc'.length ? next : didYouMean(wrong, known, next))
 }

@@ -88,6 +88,7 @@ describe('parsing a command’s words', () => {
       /pairs: mcpcli call echo 'message=hi there' offset=-5 loud=true -s x tag=a --dry-run$/,
     )
     assert.match(await hintFor('echo', '--sever=x'), /^Did you mean --server/)
+    assert.match(await hintFor('add', '--a', '1'), /^Arguments/)
     assert.match(await hintFor('echo', '-Z'), /See mcpcli help call/)
   })
 })

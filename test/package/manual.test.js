@@ -66,7 +66,7 @@ describe('the manual', () => {
   runsEach(
     'the examples in the help work',
     examples.filter((line) => usesDemo(line) && !line.includes('cities.jsonl')),
-    'mcpcli list --json -s demo > tools.json',
+    'mcpcli info --snapshot -s demo > snapshot.json',
   )
 
   scenario('the top help shows examples that work', async function (box) {
