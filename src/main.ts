@@ -4,6 +4,7 @@ import type {Config} from '@oclif/core/config'
 import {commandFinder} from './cli/dispatch.js'
 import {processContext} from './cli/process-context.js'
 import {COMMANDS} from './commands.js'
+import type {Failure} from './keep-alive/failure.js'
 
 const findCommand = commandFinder(COMMANDS)
 
@@ -31,4 +32,9 @@ export async function loadCommands(): Promise<Record<string, unknown>> {
     return [id, command] as const
   })
   return Object.fromEntries(await Promise.all(loaded))
+}
+
+/** For the launcher, which holds no code that prints an error. */
+export async function reportKeeperFailure(failure: Failure): Promise<number> {
+  return (await import('./keep-alive/failure.js')).reportFailure(failure)
 }

@@ -8,8 +8,15 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url))
 const OURS = join(ROOT, '.cache', 'bench', 'ours')
 const PEERS = join(ROOT, '.cache', 'bench', 'peers')
 
-/** The newest of each that runs on Node 20. */
-const VERSIONS = {'@apify/mcpc': '0.2.6', '@modelcontextprotocol/inspector': '2.19.0', mcporter: '0.12.3'}
+/** Each runs on Node 20. */
+const VERSIONS = {
+  '@apify/mcpc': '0.2.6',
+  '@modelcontextprotocol/inspector': '2.19.0',
+  'mcp-proxy': '6.11.8',
+  'mcp-remote': '0.18.3',
+  mcporter: '0.12.3',
+  supergateway: '4.0.0',
+}
 
 export const installed = new Map()
 

@@ -2,6 +2,7 @@
 import {join} from 'node:path'
 
 import {cacheFolder} from '../files/folders.js'
+import type {Failure} from '../keep-alive/failure.js'
 import {LARGE_CHUNKS} from './build.js'
 import {CachedScript} from './cached-script.js'
 import {Chunks} from './chunks.js'
@@ -10,6 +11,7 @@ import {Chunks} from './chunks.js'
 export interface Bundle {
   loadCommands(): Promise<Record<string, unknown>>
   main(argv: string[]): Promise<number | undefined>
+  reportKeeperFailure(failure: Failure): Promise<number>
 }
 
 export interface Loaded {
