@@ -5,6 +5,7 @@ import {interruption, type SignalName} from '../terminal/interrupts.js'
 import {parseSeconds} from '../text/duration.js'
 import type {Address} from './address.js'
 import {connectTo, type Patience} from './connect.js'
+import type {Failure} from './failure.js'
 import {flagValue} from './shortcuts.js'
 import type {CallerWire, Fault} from './wire.js'
 
@@ -13,6 +14,7 @@ export interface Forwarded {
   caller: Caller
   /** Called when the command starts over there. From then on, the caller's signals must go to `relay`. */
   onStart(relay: (name: SignalName) => void): void
+  report(failure: Failure): Promise<number>
 }
 
 const STILL_MS = 3500
@@ -24,10 +26,11 @@ const faultOf = (error: unknown): Fault => ({code: codeOf(error), message: messa
 /** Resolves to the exit status, or to undefined when the process has gone and the command was not sent. */
 export async function forward(address: Address, command: Forwarded): Promise<number | undefined> {
   const {argv, caller} = command
+  const asJson = argv.includes('--json')
   const patience = patienceFor(argv)
   const line = await connectTo(address, patience)
   if (line === 'closed') return undefined
-  if (line === 'silent') return fail(silentKeeper(address), caller, argv.includes('--json'))
+  if (line === 'silent') return command.report({asJson, caller, error: silentKeeper(address)})
 
   const {ended, wire} = line
   let hasOutput = false
@@ -54,15 +57,7 @@ export async function forward(address: Address, command: Forwarded): Promise<num
   if (typeof outcome === 'number') return outcome
   const failure = outcome === 'closed' ? lostKeeper() : signal ? interruption(signal) : silentKeeper(address)
   // After any of the result, a second JSON document would spoil both.
-  return fail(failure.with({mayHaveRun: true}), caller, argv.includes('--json') && !hasOutput)
-}
-
-async function fail(error: CliError, caller: Caller, asJson: boolean): Promise<number> {
-  const [{Context}, {report}] = await Promise.all([import('../terminal/context.js'), import('../terminal/report.js')])
-  const context = new Context(caller)
-  const status = await report(error, context, asJson)
-  await context.stderr.flush()
-  return status
+  return command.report({asJson: asJson && !hasOutput, caller, error: failure.with({mayHaveRun: true})})
 }
 
 export function silentKeeper({id, pid}: Address): CliError {
