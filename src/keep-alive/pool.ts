@@ -101,17 +101,16 @@ export class Pool implements Connections {
       if (discard && hasOpened && !failure && (kept.active > 1 || kept.isHeld)) throw inUse(kept)
       isReleased = true
       kept.leave(idleSeconds)
-      if (kept.active > 0) return void (discard && failure && (await this.#remove(kept)))
-      if (discard || !hasOpened) await this.#remove(kept)
-      // An edit while it was in use has had a new copy started, so this one can never be reached again.
-      else if (!kept.isHeld && this.#isReplaced(kept)) await this.#remove(kept)
+      const isUseless = kept.active === 0 && (!hasOpened || this.#isReplaced(kept))
+      if (isUseless || (discard && (failure || kept.active === 0))) await this.#remove(kept)
     }
     kept.enter()
     return {connection: kept.connection, kept, release}
   }
 
+  /** An edit while it was in use has had a new copy started, and only a task could still reach this one. */
   #isReplaced(kept: Kept): boolean {
-    return this.#living().some((other) => other !== kept && other.key === kept.key) && kept.isOutdated
+    return !kept.isHeld && this.#living().some((other) => other !== kept && other.key === kept.key) && kept.isOutdated
   }
 
   #living(): Kept[] {

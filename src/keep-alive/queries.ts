@@ -27,9 +27,9 @@ export function listKept(env: Environment): Promise<Array<Reply<KeptRow>>> {
   return askAll(readAddresses(runtimeFolder(env)), {type: 'list'})
 }
 
-/** The other process that keeps this server. */
+/** The process that keeps this server. */
 export async function findKeeperOf(id: string, env: Environment): Promise<Address | undefined> {
-  const replies = (await listKept(env)).filter(({address}) => address.pid !== process.pid)
+  const replies = await listKept(env)
   const socket = readMarks(runtimeFolder(env)).find((mark) => mark.id === id && !mark.ending)?.socket
   const silent = replies.find(({address, answer}) => !answer && address.socket === socket)
   if (silent) throw silentKeeper(silent.address)

@@ -34,6 +34,7 @@ export function versionOf(path: string): string {
 
 /** Only Linux tells them without the start of a program. */
 function resourceLimits(): string {
+  if (process.platform !== 'linux') return ''
   try {
     return shortHash(readFileSync('/proc/self/limits', 'utf8').replace(/ +/g, ' '))
   } catch {

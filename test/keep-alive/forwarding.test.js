@@ -9,6 +9,7 @@ import fc from 'fast-check'
 
 import {connectTo} from '../../src/keep-alive/connect.ts'
 import {forward} from '../../src/keep-alive/forward.ts'
+import {acquireKept, withHandOver} from '../../src/keep-alive/hand-over.ts'
 import {Keeper} from '../../src/keep-alive/keeper.ts'
 import {readAddresses} from '../../src/keep-alive/queries.ts'
 import {recorded, rewound} from '../../src/keep-alive/replay.ts'
@@ -16,7 +17,7 @@ import {hasShortcut, shortcutsFor} from '../../src/keep-alive/shortcuts.ts'
 import {Wire} from '../../src/keep-alive/wire.ts'
 import {abortable, deferred} from '../../src/waiting.ts'
 import {until} from '../support/processes.js'
-import {fakeCaller, usePlace} from './fakes.js'
+import {fakeCaller, targetOf, usePlace} from './fakes.js'
 
 describe('a command in the keep-alive process', () => {
   const place = usePlace()
@@ -48,6 +49,28 @@ describe('a command in the keep-alive process', () => {
     for (const path of ['-', '/dev/fd/63']) await text(caller.open(path))
     assert.equal(await send((await serve(run)).address, rewound(caller)), 7)
     assert.deepEqual([original.stdout.text, original.stderr.text], ['piped,substituted\n', 'Warning: Once.\n'])
+  })
+
+  it('moves to the process that keeps the server with an id', async () => {
+    const [id, done] = [deferred(), deferred()]
+    const find = (host) => acquireKept(host.context.env.ID, host).then((lease) => (lease ? 0 : 9))
+    const {address} = await serve(async (host) => {
+      const {connections, context} = host
+      if (context.env.ID) return find(host)
+      const target = targetOf({entry: {command: 'server'}}, {}, context)
+      id.resolve((await connections.acquire(target, context, {seconds: 60})).kept.id)
+      return done.promise
+    })
+    const holder = send(address, place.context().caller)
+    for (const [ID, status] of [
+      [await id.promise, 0],
+      ['unknown', 9],
+    ]) {
+      const context = place.context({cwd: '/', env: {ID}})
+      assert.equal(await withHandOver(find({context}), context, []), status)
+    }
+    done.resolve(0)
+    await holder
   })
 
   it('can ask whether input is waiting', async () => {
