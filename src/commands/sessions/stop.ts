@@ -4,6 +4,7 @@ import * as Flags from '@oclif/core/flags'
 import {BaseCommand} from '../../cli/base-command.js'
 import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
 import {readSession} from '../../cli/keep-flags.js'
+import {takes} from '../../completion/value-kinds.js'
 import {usageError} from '../../errors.js'
 import {type Chooser, stopKept} from '../../keep-alive/stop.js'
 import {resolveServer} from '../../servers/resolve.js'
@@ -15,7 +16,11 @@ export default class SessionsStop extends BaseCommand {
   static override usage = 'sessions stop NAME... | --all'
   static override strict = false
   static override args = {
-    name: Args.string({...NOT_FROM_STDIN, description: 'A session, a server, or an id that sessions list shows.'}),
+    name: Args.string({
+      ...NOT_FROM_STDIN,
+      ...takes('server'),
+      description: 'A session, a server, or an id that sessions list shows.',
+    }),
   }
 
   static override examples = ['mcpcli sessions stop job', 'mcpcli sessions stop demo', 'mcpcli sessions stop --all']
