@@ -2,16 +2,42 @@
 import {type ErrorJson, errorJson} from '../error-json.js'
 import {CliError, hasCode, messageOf, toCliError} from '../errors.js'
 import type {Interaction} from '../interaction/interaction.js'
+import {stringifyJson} from '../json/exact.js'
 import {parseUserJson} from '../json/parse.js'
 import {isObject, type JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
-import {callTool} from '../mcp/call-tool.js'
+import {callTool, type ToArguments, type ToolOutcome} from '../mcp/call-tool.js'
 import {currentList, findTool} from '../mcp/tools.js'
 import type {Validation} from '../schema/check-arguments.js'
 import {sleep} from '../waiting.js'
 import type {Line} from './lines.js'
+import type {Stats} from './stats.js'
 
 export interface Outcome {
+  /** Of `text`. */
+  bytes: number
+  /** Whether its call went out. */
+  isSent: boolean
+  line: number
+  ok: boolean
+  /** Its line of output. */
+  text: string
+}
+
+export interface LineOptions {
+  /** Types a line's strings by the schema. */
+  coerce?: (inputSchema: JsonObject, values: JsonObject) => JsonObject
+  isDryRun?: boolean
+  stats?: Stats
+  /** With it, what would be a warning about a result fails the line. */
+  strict?: {faultOf(outcome: ToolOutcome): Promise<CliError | undefined>}
+  tool?: string
+  validate: Validation
+}
+
+/** A line of output. */
+interface Report {
+  arguments?: JsonObject
   error?: ErrorJson
   id?: unknown
   line: number
@@ -34,46 +60,59 @@ export class LineRunner {
 
   constructor(
     private readonly interaction: Interaction,
-    private readonly options: {tool?: string; validate: Validation},
+    private readonly options: LineOptions,
   ) {}
 
-  /** Fails before any line is run when the server, or the one tool, is not there. */
+  /** Fails before any line is run when the server, the one tool or a schema that the flags need is not there. */
   async prepare(): Promise<void> {
-    const {tool, validate} = this.options
+    const {coerce, isDryRun, tool, validate} = this.options
     const call = this.interaction.call()
     const {refusal} = await currentList(call)
-    if (refusal && validate === 'full') throw refusal
+    if (refusal && (validate === 'full' || coerce || isDryRun)) throw refusal
     if (tool !== undefined && !refusal && validate !== 'off') findTool(call, tool)
   }
 
   /** Never rejects. */
   async run({number: line, text}: Line): Promise<Outcome> {
     const {connection, context, options} = this.interaction
-    const {tool, validate} = this.options
+    const {coerce, isDryRun, stats, strict, tool, validate} = this.options
     const onWarning = (warning: string): void => this.#warn(line, warning)
     let id: unknown
+    let sentAt: number | undefined
+    let endedAt: number | undefined
     try {
       const fields = parseLine(text)
       if (tool === undefined) id = fields.id
       const {name, values} = tool === undefined ? readCall(fields) : {name: tool, values: fields}
       if (this.#resumesAt > 0) await this.#awaitServer()
-      const outcome = await callTool(connection, name, values, {
+      const toArguments: ToArguments = coerce ? ({inputSchema}): JsonObject => coerce(inputSchema, values) : values
+      const outcome = await callTool(connection, name, toArguments, {
         ...options,
+        isDryRun,
+        onChecked: () => void (sentAt = performance.now()),
         onProgress: undefined,
         onWarning,
         reusesList: true,
         validate,
       })
+      endedAt = performance.now()
+      if (isDryRun) return outcomeOf({line, id, ok: true, arguments: outcome.values}, false)
 
       const {declined, result} = outcome
-      const fault = outcome.tool.outputSchema && (await outcome.outputFault())
-      if (fault) onWarning(fault)
-      const error = declined && errorJson(declined, context.secrets)
-      return {line, id, ok: result.isError !== true && !declined, result, error}
+      const fault = strict && (await strict.faultOf(outcome))
+      const warning = !strict && outcome.tool.outputSchema && (await outcome.outputFault())
+      if (warning) onWarning(warning)
+      const failure = declined ?? fault
+      const error = failure && errorJson(failure, context.secrets)
+      return outcomeOf({line, id, ok: result.isError !== true && !failure, result, error}, true)
     } catch (thrown) {
       const error = toCliError(thrown)
+      if (error.facts.unsent) sentAt = undefined
       this.#heedRetryAfter(error)
-      return {line, id, ok: false, error: errorJson(this.#explain(error), context.secrets)}
+      const report = {line, id, ok: false, error: errorJson(this.#explain(error), context.secrets)}
+      return outcomeOf(report, sentAt !== undefined)
+    } finally {
+      if (sentAt !== undefined) stats?.add(sentAt, endedAt ?? performance.now())
     }
   }
 
@@ -107,6 +146,11 @@ export class LineRunner {
     this.#warned.add(warning)
     this.interaction.context.warn(`Line ${line}: ${warning}`)
   }
+}
+
+function outcomeOf(report: Report, isSent: boolean): Outcome {
+  const text = stringifyJson(report)
+  return {bytes: Buffer.byteLength(text), isSent, line: report.line, ok: report.ok, text}
 }
 
 function parseLine(text?: string): JsonObject {

@@ -1,83 +1,134 @@
 // Runs lines side by side and writes their outcomes in input order, holding only a few at a time.
+import {PIECE_LENGTH} from '../json/pieces.js'
 import {abortable, deferred, type Deferred} from '../waiting.js'
 import type {Outcome} from './line-runner.js'
 import type {Line} from './lines.js'
 
-export interface Schedule {
+export interface ScheduleOptions {
   concurrency: number
   failFast: boolean
+  /** Never rejects. */
   run: (line: Line) => Promise<Outcome>
   signal: AbortSignal
   write: (outcomes: Outcome[]) => Promise<void>
 }
 
-// How far the fast calls may get ahead of a slow one, or of a slow reader.
+// How far the calls may get ahead of a slow one, or of a slow reader.
 const WAITING_PER_WORKER = 32
+const MOST_WAITING_BYTES = 64_000_000
 const GATHER_MS = 5
 
-/** Whatever stops it, the calls that are under way are awaited and written first. */
-export async function runInOrder(
-  lines: AsyncIterator<Line>,
-  {concurrency, failFast, run, signal, write}: Schedule,
-): Promise<void> {
-  const slots: Array<{outcome?: Outcome}> = []
-  const stop = new AbortController()
-  let running = 0
-  let isWriting = false
-  let timer: NodeJS.Timeout | undefined
-  let writeFault: Error | undefined
-  let changed: Deferred<void> | undefined
+export class Schedule {
+  /** The number of the latest line whose call went out. */
+  lastSent?: number
+  #changed?: Deferred<void>
+  /** What a running call is taken to bring: the size of the largest recent outcome. */
+  #expectedBytes = 0
+  #isWriting = false
+  /** The lines whose calls went out, and whose outcomes a failed write has cost. */
+  readonly #lost: number[] = []
+  #running = 0
+  /** One for each line from its start until it is written, in input order. */
+  readonly #slots: Array<{outcome?: Outcome}> = []
+  readonly #stop = new AbortController()
+  #timer?: NodeJS.Timeout
+  #waitingBytes = 0
+  #writeFault?: Error
 
-  const until = async (holds: () => boolean): Promise<void> => {
-    while (!holds()) await (changed = deferred()).promise
+  constructor(private readonly options: ScheduleOptions) {}
+
+  /** The lines whose calls went out and ended, and whose outcomes are not known to be written whole. */
+  get unwritten(): number[] {
+    return [...this.#lost, ...this.#slots.flatMap(({outcome}) => (outcome?.isSent ? outcome.line : []))]
   }
 
-  const flush = async (): Promise<void> => {
-    clearTimeout(timer)
-    timer = undefined
-    if (isWriting) return
-    isWriting = true
-    while (slots[0]?.outcome) {
-      const unfinished = slots.findIndex(({outcome}) => !outcome)
-      const ready = slots.slice(0, unfinished === -1 ? undefined : unfinished).map(({outcome}) => outcome!)
-      await write(ready).catch((error: Error) => stop.abort((writeFault ??= error)))
-      slots.splice(0, ready.length)
-      changed?.resolve()
+  /** Whatever stops it, the calls that are under way are awaited and written first. */
+  async run(lines: AsyncIterator<Line>): Promise<void> {
+    const {signal} = this.options
+    const stop = this.#stop.signal
+    try {
+      for (;;) {
+        while (!this.#hasRoom()) await this.#change()
+        if (stop.aborted || signal.aborted) break
+        const next = await abortable(lines.next(), stop)
+        if (next.done) break
+        // Large outcomes may have come while the line was awaited.
+        while (!this.#hasRoom()) await this.#change()
+        if (stop.aborted || signal.aborted) break
+        void this.#start(next.value)
+      }
+    } catch (error) {
+      if (!stop.aborted) throw error
+    } finally {
+      while (this.#slots.length > 0) await this.#change()
     }
-    isWriting = false
+    signal.throwIfAborted()
+    if (this.#writeFault) throw this.#writeFault
   }
 
-  // While calls follow each other closely, a write for each would take a fifth of the time. Once none runs, nothing waits.
-  const flushSoon = (): void => {
-    if (running === 0 || slots.length * 2 >= concurrency * WAITING_PER_WORKER) void flush()
-    else timer ??= setTimeout(() => void flush(), GATHER_MS)
+  #change(): Promise<void> {
+    return (this.#changed = deferred()).promise
   }
 
-  const start = async (line: Line): Promise<void> => {
-    const slot: (typeof slots)[number] = {}
-    slots.push(slot)
-    running++
-    slot.outcome = await run(line)
-    running--
-    if (failFast && !slot.outcome.ok) stop.abort()
-    changed?.resolve()
+  readonly #flush = async (): Promise<void> => {
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+    if (this.#isWriting) return
+    this.#isWriting = true
+    for (let group; (group = this.#nextGroup()).length > 0;) {
+      try {
+        // After a failed write, a later line would be joined to half of an earlier one.
+        if (!this.#writeFault) await this.options.write(group)
+      } catch (error) {
+        this.#stop.abort((this.#writeFault = error as Error))
+      }
+      for (const {bytes, isSent, line} of group) {
+        this.#waitingBytes -= bytes
+        if (this.#writeFault && isSent) this.#lost.push(line)
+      }
+      this.#slots.splice(0, group.length)
+      this.#changed?.resolve()
+    }
+    this.#isWriting = false
+  }
+
+  /** A write costs about a fifth of a fast call, so lines that follow each other closely share one. */
+  readonly #flushSoon = (): void => {
+    const isHalfFull = this.#slots.length * 2 >= this.options.concurrency * WAITING_PER_WORKER
+    if (this.#running === 0 || isHalfFull || this.#waitingBytes >= PIECE_LENGTH) void this.#flush()
+    else this.#timer ??= setTimeout(() => void this.#flush(), GATHER_MS)
+  }
+
+  #hasRoom(): boolean {
+    const {concurrency} = this.options
+    const bytes = this.#waitingBytes + (this.#running + 1) * this.#expectedBytes
+    const isWithinBounds = this.#slots.length < concurrency * WAITING_PER_WORKER && bytes <= MOST_WAITING_BYTES
+    return this.#slots.length === 0 || (this.#running < concurrency && isWithinBounds)
+  }
+
+  /** The outcomes for the next write: several small ones, or one large one. */
+  #nextGroup(): Outcome[] {
+    const group: Outcome[] = []
+    let bytes = 0
+    for (const {outcome} of this.#slots) {
+      if (!outcome || ((bytes += outcome.bytes) > PIECE_LENGTH && group.length > 0)) break
+      group.push(outcome)
+    }
+    return group
+  }
+
+  async #start(line: Line): Promise<void> {
+    const slot: {outcome?: Outcome} = {}
+    this.#slots.push(slot)
+    this.#running++
+    const {bytes, isSent, ok} = (slot.outcome = await this.options.run(line))
+    this.#running--
+    this.#waitingBytes += bytes
+    this.#expectedBytes = Math.max(bytes, this.#expectedBytes * 0.9)
+    if (isSent) this.lastSent = Math.max(this.lastSent ?? 0, line.number)
+    if (this.options.failFast && !ok) this.#stop.abort()
+    this.#changed?.resolve()
     // After the next call has gone out, so that the server works meanwhile.
-    setImmediate(flushSoon)
+    setImmediate(this.#flushSoon)
   }
-
-  try {
-    for (;;) {
-      await until(() => running < concurrency && slots.length < concurrency * WAITING_PER_WORKER)
-      signal.throwIfAborted()
-      if (stop.signal.aborted) break
-      const next = await abortable(lines.next(), stop.signal)
-      if (next.done) break
-      void start(next.value)
-    }
-  } catch (error) {
-    if (!stop.signal.aborted) throw error
-  } finally {
-    await until(() => slots.length === 0)
-  }
-  if (writeFault) throw writeFault
 }

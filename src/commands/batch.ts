@@ -1,16 +1,14 @@
 import * as Args from '@oclif/core/args'
 import * as Flags from '@oclif/core/flags'
 
-import {LineRunner, type Outcome} from '../batch/line-runner.js'
-import {readLines} from '../batch/lines.js'
-import {runInOrder} from '../batch/schedule.js'
+import {LineRunner} from '../batch/line-runner.js'
+import {runBatch} from '../batch/run.js'
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {answerFlags, serverFlags, validateFlag} from '../cli/flags.js'
+import {strictFlag} from '../cli/output-flags.js'
 import {ServerCommand} from '../cli/server-command.js'
 import {takes} from '../completion/value-kinds.js'
-import {readChunks} from '../files/read.js'
-import {stringifyJson} from '../json/exact.js'
-import {ProgressDisplay} from '../terminal/progress.js'
+import {counted} from '../text/count.js'
 
 export default class Batch extends ServerCommand {
   static override summary = 'Make many calls over one connection, from JSON Lines.'
@@ -31,9 +29,13 @@ For each it writes {"line", "id"?, "ok", "result" | "error"}, in input order and
     ...serverFlags,
     ...answerFlags,
     ...validateFlag,
+    ...strictFlag,
+    coerce: Flags.boolean({summary: 'Type string values by the tool’s schema, as for rows from a CSV file.'}),
     concurrency: Flags.integer({default: 1, helpValue: 'N', min: 1, summary: 'How many calls to run side by side.'}),
+    'dry-run': Flags.boolean({summary: 'Check every line and print its arguments, and call nothing.'}),
     'fail-fast': Flags.boolean({summary: 'Send no more lines after one has failed.'}),
     json: Flags.boolean({summary: 'Print as JSON an error that stops the whole batch. Its lines always are.'}),
+    stats: Flags.boolean({summary: 'End with calls a second and latency percentiles, on stderr.'}),
     tool: Flags.string({
       ...takes('tool'),
       helpValue: 'NAME',
@@ -43,7 +45,7 @@ For each it writes {"line", "id"?, "ok", "result" | "error"}, in input order and
 
   protected async execute(): Promise<number> {
     const {context} = this
-    const {stderr, stdout} = context
+    const {stderr} = context
     const input = await this.read(Batch)
     const {args, flags} = input
     // A terminal that the lines come from cannot take answers too.
@@ -51,40 +53,28 @@ For each it writes {"line", "id"?, "ok", "result" | "error"}, in input order and
       ...input,
       flags: {...flags, 'no-input': flags['no-input'] || args.file === '-'},
     })
-    const runner = new LineRunner(interaction, flags)
+    const stats = flags.stats ? new (await import('../batch/stats.js')).Stats() : undefined
+    const runner = new LineRunner(interaction, {
+      coerce: flags.coerce ? (await import('../arguments/coerce.js')).coerceArguments : undefined,
+      isDryRun: flags['dry-run'],
+      stats,
+      strict: flags.strict ? new (await import('../check/strict.js')).StrictCheck(interaction) : undefined,
+      tool: flags.tool,
+      validate: flags.validate,
+    })
     await runner.prepare()
 
-    const progress =
-      stderr.sink.isTerminal && !(args.file === '-' && context.caller.stdinIsTerminal())
-        ? new ProgressDisplay(stderr)
-        : undefined
-    const count = {done: 0, failed: 0}
-    const write = async (outcomes: Outcome[]): Promise<void> => {
-      count.done += outcomes.length
-      count.failed += outcomes.filter(({ok}) => !ok).length
-      if (stdout.isTerminal) progress?.stop()
-      await stdout.lines(outcomes.map((outcome) => stringifyJson(outcome)))
-      progress?.update({message: `${count.done} done, ${count.failed} failed`})
-    }
     try {
-      const lines = readLines(readChunks(context, args.file))
-      await runInOrder(lines, {
-        concurrency: flags.concurrency,
-        failFast: flags['fail-fast'],
-        run: (line) => runner.run(line),
-        signal: context.signal,
-        write,
-      })
+      const options = {concurrency: flags.concurrency, failFast: flags['fail-fast']}
+      const count = await runBatch(context, args.file, runner, options)
+      if (count.failed === 0) return 0
+      const rest = flags['fail-fast'] ? `, and any later ones were not ${flags['dry-run'] ? 'checked' : 'sent'}` : ''
+      stderr.line(`${count.failed} of ${counted(count.done, 'line')} failed${rest}.`)
+      const serverLog = interaction.connection.failure && (await interaction.call().serverLogSince(0))
+      if (serverLog) stderr.line(serverLog)
+      return 1
     } finally {
-      progress?.stop()
+      if (stats) stderr.line(stats.summary())
     }
-
-    if (count.failed === 0) return 0
-    stderr.line(
-      `${count.failed} of ${count.done} lines failed${flags['fail-fast'] ? ', and any later ones were not sent' : ''}.`,
-    )
-    const serverLog = interaction.connection.failure && (await interaction.call().serverLogSince(0))
-    if (serverLog) stderr.line(serverLog)
-    return 1
   }
 }

@@ -10,16 +10,19 @@ import {type Paint, painter} from './paint.js'
 export interface Sink {
   readonly columns: number
   readonly isTerminal: boolean
-  write(data: string | Uint8Array): Promise<void>
+  write(data: Chunk): Promise<void>
 }
+
+/** What one write carries. */
+export type Chunk = string | Uint8Array
 
 export class Output {
   readonly paint: Paint
 
   constructor(
-    private readonly sink: Sink,
+    private sink: Sink,
     private readonly hasColour: boolean,
-    private readonly interrupts: Interrupts,
+    private readonly interrupts: Pick<Interrupts, 'signal'>,
   ) {
     this.paint = painter(hasColour)
   }
@@ -35,6 +38,19 @@ export class Output {
   /** Written as they are, so never a server's bytes on a terminal. */
   bytes(data: Uint8Array): Promise<void> {
     return this.send(data)
+  }
+
+  /** What `print` would write to a terminal, or else to a pipe. None of it is written. */
+  async capture(print: () => Promise<void>, isTerminal = false): Promise<Chunk[]> {
+    const {sink} = this
+    const chunks: Chunk[] = []
+    this.sink = {columns: sink.columns, isTerminal, write: (chunk) => Promise.resolve(void chunks.push(chunk))}
+    try {
+      await print()
+      return chunks
+    } finally {
+      this.sink = sink
+    }
   }
 
   json(value: unknown): Promise<void> {
@@ -55,9 +71,19 @@ export class Output {
     return this.sendAll(pieces, ending, (piece) => this.safe(piece))
   }
 
+  /** Writes what `capture` gave for this kind of stream. */
+  async replay(chunks: Chunk[]): Promise<void> {
+    for (const chunk of chunks) await this.send(chunk)
+  }
+
   /** Large text goes out in pieces, so that it is never held a second time as bytes. */
   text(text: string, ending = ''): Promise<void> {
     return this.sendAll(textPieces(this.safe(text)), ending)
+  }
+
+  /** The same stream, whose writes are given up on this signal and not on the caller's interrupts. */
+  withSignal(signal: AbortSignal): Output {
+    return new Output(this.sink, this.hasColour, {signal})
   }
 
   private safe(text: string): string {
@@ -77,7 +103,7 @@ export class Output {
     await this.send(pending + ending)
   }
 
-  private async send(data: string | Uint8Array): Promise<void> {
+  private async send(data: Chunk): Promise<void> {
     try {
       await abortable(this.sink.write(data), this.interrupts.signal)
     } catch (error) {
