@@ -4,16 +4,14 @@ import * as Flags from '@oclif/core/flags'
 import {gatherArguments} from '../arguments/gather.js'
 import {readRawArguments} from '../arguments/raw.js'
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
-import {answerFlags, jsonFlag, serverFlags, validateFlag} from '../cli/flags.js'
-import {ServerCommand} from '../cli/server-command.js'
+import {answerFlags, serverFlags, validateFlag} from '../cli/flags.js'
+import {strictFlag, toolOutputFlags} from '../cli/output-flags.js'
+import {ResultCommand} from '../cli/result-command.js'
 import {takes} from '../completion/value-kinds.js'
 import {usageError} from '../errors.js'
-import {expandHome} from '../files/folders.js'
-import {printResult, toolFailure} from '../renderers/result.js'
-import type {SaveFolder} from '../renderers/save.js'
 import {warmUpAjv} from '../schema/required.js'
 
-export default class Call extends ServerCommand {
+export default class Call extends ResultCommand {
   static override summary = 'Call a tool and print its result.'
   static override description = `Every word after the tool's name is a pair:
 
@@ -38,7 +36,8 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
   static override flags = {
     ...serverFlags,
     ...answerFlags,
-    ...jsonFlag,
+    ...toolOutputFlags,
+    ...strictFlag,
     ...validateFlag,
     'dry-run': Flags.boolean({summary: 'Print the typed arguments as JSON, and call nothing.'}),
     input: Flags.string({
@@ -46,16 +45,9 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
       helpValue: 'FILE',
       summary: 'JSON object to use as the arguments (- is stdin). Pairs override it.',
     }),
-    raw: Flags.boolean({exclusive: ['json'], summary: 'Add no newline to the text.'}),
-    save: Flags.string({
-      ...takes('folder'),
-      helpValue: 'DIR',
-      summary: 'Write binary blocks to new files in this folder, and print their paths.',
-    }),
-    structured: Flags.boolean({exclusive: ['json'], summary: 'Print only structuredContent.'}),
   }
 
-  protected async execute(): Promise<number | void> {
+  protected async fetchAndPrint(): Promise<number | void> {
     const {context} = this
     const input = await this.read(Call)
     const {args, flags, words} = input
@@ -64,9 +56,11 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
         `The tool’s name is missing before "${args.tool.split('=')[0]}=…".`,
         'Write mcpcli call TOOL key=value.',
       )
+    const printer = this.printerFor(flags)
     const raw = await readRawArguments(context, words.slice(1), flags.input)
 
     const interaction = await this.open(input)
+    const strict = flags.strict ? new (await import('../check/strict.js')).StrictCheck(interaction) : undefined
     const {serverWords, timeout} = interaction.settings
     const gathering = {
       isDryRun: flags['dry-run'],
@@ -75,33 +69,14 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
       serverWords,
       timeoutSeconds: timeout.seconds,
     }
-    let saveFolder: SaveFolder | undefined
     setImmediate(warmUpAjv)
     const outcome = await interaction.callTool(args.tool, (tool) => gatherArguments(context, tool, raw, gathering), {
       isDryRun: flags['dry-run'],
-      onChecked: async () => void (saveFolder = await this.#saveFolder(flags.save)),
+      onChecked: () => printer.prepare(),
       onWarning: (text) => context.warn(text),
       validate: flags.validate,
     })
-    if (flags['dry-run']) return context.stdout.json(outcome.values)
-
-    const {result, serverLog} = outcome
-    const hasFailed = result.isError === true
-    this.verdict = Number(hasFailed || outcome.declined !== undefined)
-    if (hasFailed && !flags.json) throw await toolFailure(context, result, serverLog)
-
-    // A plugin's renderer may read a file that the server removes as it leaves.
-    if (this.plugins.renderers.length === 0) await this.releaseEarly(interaction)
-    await printResult(context, result, {...flags, plugins: this.plugins, saveFolder})
-    if (serverLog) context.stderr.line(serverLog)
-    const fault = await outcome.outputFault()
-    if (fault) context.warn(fault)
-    return (await this.statusOf(outcome)) || this.verdict
-  }
-
-  async #saveFolder(path: string | undefined): Promise<SaveFolder | undefined> {
-    if (path === undefined) return undefined
-    const {SaveFolder} = await import('../renderers/save.js')
-    return new SaveFolder(expandHome(path, this.context), this.context.cwd)
+    if (flags['dry-run']) return printer.json(outcome.values)
+    return this.printOutcome(printer, interaction, outcome, await strict?.faultOf(outcome))
   }
 }

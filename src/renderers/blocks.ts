@@ -1,6 +1,6 @@
 // Reads the content blocks of a result, however loosely the server wrote them.
 import type {Block} from '../plugin-api.js'
-import {asObject, asString, isObject, type JsonObject, withoutNulls} from '../json/values.js'
+import {asArray, asObject, asString, isObject, type JsonObject, withoutNulls} from '../json/values.js'
 import {oneLine, truncate} from '../text/escape.js'
 
 export function readBlocks(content: unknown): Block[] {
@@ -24,6 +24,11 @@ export function structuredBlock(result: JsonObject): Block | undefined {
   return isAbsent ? undefined : {structuredContent: result.structuredContent, type: 'structuredContent'}
 }
 
+/** The blocks of what `resources/read` gave. */
+export function resourceBlocks(result: JsonObject): Block[] {
+  return readBlocks(asArray(result.contents).map((resource) => ({resource, type: 'resource'})))
+}
+
 /** What a tool's result shows: its content, or else its structuredContent. */
 export function shownBlocks(result: JsonObject): Block[] {
   const blocks = readBlocks(result.content)
@@ -32,6 +37,10 @@ export function shownBlocks(result: JsonObject): Block[] {
 
 export function mimeTypeOf(block: Block): string | undefined {
   return asString(block.mimeType ?? asObject(block.resource).mimeType)
+}
+
+export function textOf(block: Block): string | undefined {
+  return asString(block.type === 'resource' ? asObject(block.resource).text : block.type === 'text' && block.text)
 }
 
 export function base64Of(block: Block): string | undefined {

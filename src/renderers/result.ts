@@ -1,60 +1,70 @@
 // Prints a tool's result in the form that the flags ask for.
 import {CliError} from '../errors.js'
+import {parseJson} from '../json/parse.js'
 import type {JsonObject} from '../json/values.js'
+import type {Block} from '../plugin-api.js'
 import type {Plugins} from '../plugins/installed.js'
 import type {Context} from '../terminal/context.js'
-import {readBlocks, shownBlocks, structuredBlock} from './blocks.js'
+import {headOf} from '../text/size.js'
+import {shownBlocks, structuredBlock, textOf} from './blocks.js'
+import type {Printer} from './printer.js'
 import {blocksAsText, NO_PLUGINS, printBlocks} from './render.js'
-import type {SaveFolder} from './save.js'
-
-export interface ResultFormat {
-  json?: boolean
-  plugins: Plugins
-  raw?: boolean
-  saveFolder?: SaveFolder
-  structured?: boolean
-}
 
 const RESULT_FIELDS = new Set(['_meta', 'content', 'isError', 'structuredContent'])
+// With the error itself, under a kilobyte.
+const CONTEXT_BYTES = 700
 
-export async function printResult(context: Context, result: JsonObject, format: ResultFormat): Promise<void> {
-  if (!format.json && !format.structured) return printContent(context, result, format)
-  for (const block of readBlocks(result.content)) {
-    const path = format.saveFolder?.save(block)
-    if (path) context.stderr.line(`Saved ${path}`)
-  }
-  return format.json ? context.stdout.json(result) : printStructured(context, result, format)
-}
-
-async function printContent(
+export async function printResult(
   context: Context,
   result: JsonObject,
-  {plugins, raw, saveFolder}: ResultFormat,
+  printer: Printer,
+  plugins: Plugins,
 ): Promise<void> {
+  const {json, raw, structured} = printer.settings
   const blocks = shownBlocks(result)
-  if (blocks.length === 0 && Object.keys(result).some((key) => !RESULT_FIELDS.has(key)))
-    context.stderr.warn('The result has no content, only fields that MCP does not define. --json shows them.')
-  // --raw asks for the text itself, which no plugin may restyle.
-  const options = {isRaw: raw, plugins: raw ? NO_PLUGINS : plugins}
-  if (!saveFolder) return printBlocks(context, blocks, options)
-  for (const block of blocks) {
-    const path = saveFolder.save(block)
-    await (path ? context.stdout.line(path) : printBlocks(context, [block], options))
+  const chosen = structured ? (structuredBlock(result) ?? jsonInText(blocks)) : undefined
+  if (structured && !chosen) {
+    await printer.saveOnly({blocks, result})
+    throw await notStructured(context, blocks)
+  }
+  if (!json && blocks.length === 0 && Object.keys(result).some((key) => !RESULT_FIELDS.has(key)))
+    context.warn('The result has no content, only fields that MCP does not define. --json shows them.')
+
+  const printBlock = (block: Block): Promise<void> => {
+    // --raw asks for the text itself, and a program that reads --structured expects JSON, whatever plugins there are.
+    const isPlain = raw || (structured && !context.stdout.isTerminal)
+    return printBlocks(context, [block], {isRaw: raw, plugins: isPlain ? NO_PLUGINS : plugins})
+  }
+  await printer.print({blocks, chosen, printBlock, result})
+}
+
+/** `describe` is the command that shows the tool. */
+export async function toolFailure(
+  context: Context,
+  {result, serverLog}: {result: JsonObject; serverLog?: string},
+  describe: string,
+): Promise<CliError> {
+  const text = await blocksAsText(context, shownBlocks(result))
+  const hint = `The tool itself reported this. To see what it expects: ${describe}`
+  return new CliError('TOOL_ERROR', text || 'The tool failed, and gave no reason.', hint, {details: serverLog})
+}
+
+/** Many servers give their JSON only as the text of their one block. */
+function jsonInText([block, ...others]: Block[]): Block | undefined {
+  const text = block && others.length === 0 ? textOf(block)?.trim() : undefined
+  if (text === undefined || !/^[[{]/.test(text)) return undefined
+  try {
+    return {structuredContent: parseJson(text), type: 'structuredContent'}
+  } catch {
+    return undefined
   }
 }
 
-async function printStructured(context: Context, result: JsonObject, {plugins, raw}: ResultFormat): Promise<void> {
-  const block = structuredBlock(result)
-  // A program that reads the pipe expects JSON, whatever plugins are installed.
-  const isPlain = raw || !context.stdout.isTerminal
-  if (block) return printBlocks(context, [block], {isRaw: raw, plugins: isPlain ? NO_PLUGINS : plugins})
-  const details = await blocksAsText(context, readBlocks(result.content))
+async function notStructured(context: Context, blocks: Block[]): Promise<CliError> {
+  // As it will be shown, since a cut could halve a secret, and escapes take room.
+  const text = context.stderr.safe(await blocksAsText(context, blocks))
+  const head = context.verbosity > 0 ? text : headOf(text, CONTEXT_BYTES)
+  const details = head === text ? text : `${head.trimEnd()}\n(-v shows all of it.)`
   const message = 'The tool ran, but its result has no structuredContent.'
-  throw new CliError('NO_STRUCTURED_CONTENT', message, 'Drop --structured to print its content.', {details})
-}
-
-export async function toolFailure(context: Context, result: JsonObject, serverLog?: string): Promise<CliError> {
-  const text = await blocksAsText(context, shownBlocks(result))
-  const hint = 'The tool itself reported this. See what it expects with mcpcli describe.'
-  return new CliError('TOOL_ERROR', text || 'The tool failed, and gave no reason.', hint, {details: serverLog})
+  return new CliError('NO_STRUCTURED_CONTENT', message, 'Drop --structured to print its content.', {details})
 }

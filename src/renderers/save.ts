@@ -1,14 +1,16 @@
 // --save: writes binary blocks to new files inside one folder.
-import {accessSync, constants, mkdirSync, rmSync, writeFileSync} from 'node:fs'
+import {accessSync, constants} from 'node:fs'
+import {readdir, rm, writeFile} from 'node:fs/promises'
 import {join, resolve} from 'node:path'
 import {unescape} from 'node:querystring'
 
 import mime from 'mime/lite'
 
 import {CliError, hasCode, systemReason} from '../errors.js'
-import type {Block} from '../plugin-api.js'
+import {makeFolders} from '../files/make-folders.js'
 import {asObject, asString} from '../json/values.js'
-import {base64Of, mimeTypeOf} from './blocks.js'
+import type {Block} from '../plugin-api.js'
+import {mimeTypeOf} from './blocks.js'
 
 const LONGEST_STEM = 60
 // Where the registered extension is not the usual one, or the usual type is not registered.
@@ -18,6 +20,10 @@ const EXTENSIONS = new Map(
 
 export class SaveFolder {
   readonly #absolute: string
+  /** By a file's first-choice name, the number of its latest copy. */
+  readonly #copies = new Map<string, number>()
+  /** The folder's files, read when a name first turns out to be taken. */
+  #taken?: Set<string>
 
   /** Made before the call, so that a bad folder does not cost a result. */
   constructor(
@@ -26,35 +32,42 @@ export class SaveFolder {
   ) {
     this.#absolute = resolve(cwd, folder)
     try {
-      mkdirSync(this.#absolute, {recursive: true})
+      makeFolders(this.#absolute, 0o777)
       accessSync(this.#absolute, constants.W_OK)
     } catch (cause) {
       throw this.#failure(cause, 'Give --save a folder that you can write to.')
     }
   }
 
-  /** The new file's path, or undefined for a block that is not binary. */
-  save(block: Block): string | undefined {
-    const base64 = base64Of(block)
-    if (base64 === undefined) return undefined
-    const bytes = Buffer.from(base64, 'base64')
+  /** Resolves to the new file's path. */
+  async save(block: Block, bytes: Buffer): Promise<string> {
     const {extension, stem} = nameFor(block)
-    for (let copy = 1; ; copy++) {
-      const name = `${stem}${copy > 1 ? `-${copy}` : ''}.${extension}`
+    for (;;) {
+      const name = this.#nextName(stem, extension)
       try {
         // Creating exclusively follows no link and overwrites nothing, also beside another mcpcli.
-        writeFileSync(join(this.#absolute, name), bytes, {flag: 'wx'})
+        await writeFile(join(this.#absolute, name), bytes, {flag: 'wx'})
         return join(this.folder, name)
       } catch (cause) {
-        if (hasCode(cause, 'EEXIST')) continue
-        if (hasCode(cause, 'ENOSPC', 'EFBIG', 'EDQUOT')) rmSync(join(this.#absolute, name), {force: true})
-        throw this.#failure(cause, 'The server has done its part. Free some space, or choose another folder.')
+        if (hasCode(cause, 'ENOSPC', 'EFBIG', 'EDQUOT')) await rm(join(this.#absolute, name), {force: true})
+        if (!hasCode(cause, 'EEXIST')) throw this.#failure(cause, 'Free some space, or choose another folder.')
+        this.#taken ??= new Set(await readdir(this.#absolute).catch(() => []))
       }
     }
   }
 
   #failure(cause: unknown, hint: string): CliError {
     return new CliError('WRITE_FAILED', `Cannot save in ${this.folder}: ${systemReason(cause)}.`, hint, {cause})
+  }
+
+  #nextName(stem: string, extension: string): string {
+    const first = `${stem}.${extension}`
+    for (let copy = (this.#copies.get(first) ?? 0) + 1; ; copy++) {
+      const name = copy === 1 ? first : `${stem}-${copy}.${extension}`
+      if (this.#taken?.has(name)) continue
+      this.#copies.set(first, copy)
+      return name
+    }
   }
 }
 

@@ -1,0 +1,75 @@
+// A command that prints what a server gave, as the flags of output-flags.ts ask.
+import type {CliError} from '../errors.js'
+import type {Interaction} from '../interaction/interaction.js'
+import type {JsonObject} from '../json/values.js'
+import {Printer} from '../renderers/printer.js'
+import {printResult, toolFailure} from '../renderers/result.js'
+import {toolCommand} from '../schema/check-arguments.js'
+import {report} from '../terminal/report.js'
+import {type OutputFlags, readLimit} from './output-flags.js'
+import {ServerCommand} from './server-command.js'
+
+/** A `ToolOutcome` is one. */
+export interface FinishedCall {
+  declined?: CliError
+  /** Printed as a warning after the result. */
+  outputFault?(): Promise<string | undefined>
+  result: JsonObject
+  serverLog?: string
+  tool: {name: string}
+}
+
+export abstract class ResultCommand extends ServerCommand {
+  #printer?: Printer
+
+  protected async execute(): Promise<number | void> {
+    try {
+      return await this.fetchAndPrint()
+    } catch (error) {
+      throw (await this.#printer?.fitError(error)) ?? error
+    }
+  }
+
+  /** May resolve to an exit status. */
+  protected abstract fetchAndPrint(): Promise<number | void>
+
+  /** From here on, an error is held to `--max-output` too. */
+  protected printerFor(flags: OutputFlags): Printer {
+    return (this.#printer = new Printer(this.context, {...flags, limit: readLimit(flags, this.context.env)}))
+  }
+
+  /**
+   * Releases the interaction, prints a tool's result, and resolves to the exit status. `fault` is what `--strict` found,
+   * which is reported after the result.
+   */
+  protected async printOutcome(
+    printer: Printer,
+    interaction: Interaction,
+    outcome: FinishedCall,
+    fault?: CliError,
+  ): Promise<number> {
+    const {context, plugins} = this
+    const {declined, result, serverLog, tool} = outcome
+    const hasFailed = result.isError === true
+    this.verdict = Number(hasFailed || declined !== undefined || fault !== undefined)
+    try {
+      if (hasFailed && !printer.settings.json)
+        throw await toolFailure(context, outcome, describeLine(tool, interaction))
+      // A plugin's renderer may read a file that the server removes as it leaves.
+      if (plugins.renderers.length === 0) await this.releaseEarly(interaction)
+      await printResult(context, result, printer, plugins)
+      if (serverLog) context.stderr.line(serverLog)
+    } finally {
+      if (fault) await report(fault, context)
+    }
+    const warning = !fault && (await outcome.outputFault?.())
+    if (warning) context.warn(warning)
+    return (await this.statusOf(outcome)) || this.verdict
+  }
+}
+
+/** In the shell there are no words for the server, and a line does not start with the program's name. */
+function describeLine({name}: FinishedCall['tool'], {settings: {serverWords}}: Interaction): string {
+  const line = toolCommand('describe', name, serverWords ?? [])
+  return serverWords ? line : line.slice(line.indexOf(' ') + 1)
+}
