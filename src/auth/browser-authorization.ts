@@ -57,10 +57,14 @@ async function takePaste({prompter, stderr}: Context, callback: Callback, signal
   const failure = (message: string): CliError => new CliError('AUTH_FAILED', message, 'Start the login again.')
   for (;;) {
     const line = await prompter.ask('Paste its whole address here (it is not shown): ', {isSecret: true, signal})
-    if (line === undefined && prompter.hasPerson) throw failure('The login was given up.')
+    if (line === undefined && (prompter.hasPerson || callback.wasPasted)) throw failure('The login was given up.')
     const text = line?.trim()
+    if (text === undefined) return
     // Some browsers leave the scheme out of what is copied.
-    if (text === undefined || callback.accept(text.replace(/^(?!http)/, 'http://'))) return
+    if (callback.accept(text.replace(/^(?!http)/, 'http://'))) {
+      callback.wasPasted = true
+      return
+    }
     if (text === '') continue
     const message = 'That is not the address that this login ends on: its state is missing or different.'
     if (!prompter.hasPerson) throw failure(message)

@@ -15,6 +15,8 @@ export const DEFAULT_REDIRECT_URI = 'http://127.0.0.1/callback'
 const LAST_PAGE_MS = 1000
 
 export class Callback {
+  /** Whether an answer has come by way of stdin, since the browser cannot reach this listener. */
+  wasPasted = false
   #answer = deferred<URLSearchParams>()
   readonly #servers: Server[] = []
   #state?: string

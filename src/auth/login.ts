@@ -92,7 +92,10 @@ async function ensureRefreshToken(flow: Flow, login: Login): Promise<Login> {
     return second.refreshToken ? second : {...second, consent: 'useless'}
   } catch (error) {
     signal.throwIfAborted()
-    stderr.warn(`${oauthFailure(error, 'get a refresh token', '').message} The login lasts as long as its token.`)
+    const advice = error instanceof OAuthError ? '' : ' To ask at once, log in with --auth-param prompt=consent.'
+    stderr.warn(
+      `${oauthFailure(error, 'get a refresh token', '').message} The login lasts as long as its token.${advice}`,
+    )
     return error instanceof OAuthError ? {...login, consent: 'useless'} : login
   }
 }

@@ -4,6 +4,7 @@ import {type FetchLike, IssuerMismatchError, OAuthError, RegistrationRejectedErr
 import {CliError, findCliError, isInterrupt, messageOf} from '../errors.js'
 import {isLoopback} from '../http/loopback.js'
 import {readRequest, type Remote} from '../http/remote.js'
+import {isObject, type JsonObject} from '../json/values.js'
 import {oneLine} from '../text/escape.js'
 import {abortable} from '../waiting.js'
 
@@ -20,7 +21,8 @@ const SECRET_PARAMETERS = [
 ]
 const TRY_LATER = 'Try again later. No login was changed.'
 
-export function oauthFetch(remote: Remote): FetchLike {
+/** `defaults` are members that the SDK requires of a successful answer, and that providers leave out. */
+export function oauthFetch(remote: Remote, defaults?: JsonObject): FetchLike {
   return async (url, init) => {
     const {host, origin, pathname} = new URL(url)
     const timeout = new AbortController()
@@ -37,7 +39,10 @@ export function oauthFetch(remote: Remote): FetchLike {
       const outage = init?.method === 'POST' && tryLater(response.status, url)
       if (outage) throw outage
       const {headers, status} = response
-      return new Response(withoutUnsetMembers(await response.text()) || null, {headers: [...headers], status})
+      return new Response(normalize(await response.text(), response.ok ? defaults : undefined) || null, {
+        headers: [...headers],
+        status,
+      })
     } catch (error) {
       throw signal.aborted
         ? new CliError('TIMEOUT', `${host} did not answer within ${REQUEST_SECONDS} s.`, TRY_LATER)
@@ -55,9 +60,12 @@ export function tryLater(status: number, url: string | URL): CliError | undefine
 }
 
 /** Many providers write null or "" for a member that is not set, which the SDK's schemas refuse or take for a value. */
-function withoutUnsetMembers(text: string): string {
+function normalize(text: string, defaults?: JsonObject): string {
   try {
-    return JSON.stringify(JSON.parse(text), (_, value: unknown) => (value === null || value === '' ? undefined : value))
+    const document: unknown = JSON.parse(text)
+    if (!isObject(document)) return text
+    const members = Object.entries(document).filter(([, value]) => value !== null && value !== '')
+    return JSON.stringify({...defaults, ...Object.fromEntries(members)})
   } catch {
     return text
   }

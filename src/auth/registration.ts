@@ -88,7 +88,7 @@ export async function register(
         software_version: VERSION,
         token_endpoint_auth_method: asked,
       },
-      fetchFn: oauthFetch(remote),
+      fetchFn: oauthFetch(remote, {redirect_uris: [redirectUri]}),
       metadata,
       scope,
     })

@@ -22,7 +22,7 @@ export async function requestTokens(
   }
   const askedAt = Date.now()
   const answer = await fetchToken(provider as OAuthClientProvider, authority.issuer, {
-    fetchFn: oauthFetch(remote),
+    fetchFn: oauthFetch(remote, {token_type: 'Bearer'}),
     metadata: {issuer: authority.issuer, token_endpoint: authority.tokenEndpoint} as AuthorizationServerMetadata,
     resource: authority.resource,
   })

@@ -31,8 +31,15 @@ describe('discovery', () => {
     server.document = {jwks_uri: '', resource_name: null, scopes_supported: null}
     issuer.metadata = {code_challenge_methods_supported: null, revocation_endpoint: '', scopes_supported: null}
     issuer.intercept['/register'] = (response, asked) =>
-      reply(response, 201, {...asked, client_id: 'made', client_secret: '', client_uri: '', contacts: null})
-    issuer.tokens = () => ({expires_in: '', id_token: null, scope: null})
+      reply(response, 201, {
+        ...asked,
+        client_id: 'made',
+        client_secret: '',
+        client_uri: '',
+        contacts: null,
+        redirect_uris: null,
+      })
+    issuer.tokens = () => ({expires_in: '', id_token: null, scope: null, token_type: ''})
     const {client, expiresAt, revocationEndpoint} = await user.logIn(server)
     assert.deepEqual([client.secret, expiresAt, revocationEndpoint], [undefined, undefined, undefined])
     issuer.intercept['/token'] = (response) => reply(response, 400, {error: 'invalid_grant', error_description: null})

@@ -76,6 +76,15 @@ describe('auth login', () => {
     ok(await box.call(server), '{}\n')
   })
 
+  scenario('does not wait for a second answer from a script that has closed stdin', async (box) => {
+    const {issuer, server} = await protectedServer(box)
+    issuer.metadata.scopes_supported = ['offline_access']
+    issuer.tokens = () => ({refresh_token: undefined})
+    const login = await startLogin(box, server, ['--no-browser'])
+    login.child.stdin.end(`${await redirectOf(login.url)}\n`)
+    assert.match(ok(await login.done).stderr, /Cannot get a refresh token.*--auth-param prompt=consent[^]*Logged in/)
+  })
+
   scenario('on a terminal, hides what is pasted and asks again after a wrong paste', async function (box) {
     needs(this, 'script')
     const {issuer, server} = await protectedServer(box)
