@@ -127,6 +127,25 @@ describe('a hosted server that refuses', () => {
   })
 })
 
+describe('a subscription', () => {
+  afterEach(cleanUp)
+
+  it('may come as JSON Lines', async () => {
+    const listen = ({id, params: {notifications}, response}) => {
+      const params = {_meta: {'io.modelcontextprotocol/subscriptionId': id}, notifications}
+      const line = JSON.stringify({jsonrpc: '2.0', method: 'notifications/subscriptions/acknowledged', params})
+      response.writeHead(200, {'content-type': 'application/json'}).write(`${line}\n`)
+      return true
+    }
+    const versions = watchResource(
+      connectTo(await hosted('modern', on('subscriptions/listen', listen))).call(),
+      'a://b',
+    )
+    assert.equal((await versions.next()).value.contents[0].text, 'a note')
+    await versions.return()
+  })
+})
+
 describe('cookies', () => {
   afterEach(cleanUp)
 

@@ -5,7 +5,7 @@ import type {FetchResponse, Message, ServerEntry, Transport, TransportContext} f
 import {headerValue} from '../../text/header-value.js'
 import {deferred, type Deferred, settlesWithin} from '../../waiting.js'
 import {EVENT_STREAM, isEventStream, readEvents} from './event-stream.js'
-import {post, readReply, traceBody, urlOf} from './post.js'
+import {post, readLines, readReply, traceBody, urlOf} from './post.js'
 import {messagesIn} from './received.js'
 import {answerIn, answers, hintsAtLostSession, httpFailure, provesLostSession, type Reply} from './refusals.js'
 import {followStream} from './resumable-stream.js'
@@ -228,6 +228,10 @@ class HttpTransport implements Transport {
         signal,
       })
     }
+
+    // Some servers send this endless stream as JSON Lines.
+    if (response.ok && message.method === 'subscriptions/listen' && response.header('content-length') === undefined)
+      return readLines(context, response, (received) => this.#deliver(received, message))
 
     const reply = await readReply(context, response)
     if (!response.ok) {

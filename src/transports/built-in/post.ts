@@ -1,5 +1,5 @@
 // Posts one message and reads a reply that is no stream. Streamable HTTP and SSE both do.
-import {ByteCollector} from '../../json/framing.js'
+import {ByteCollector, LineSplitter} from '../../json/framing.js'
 import {isRepeatable, methodOf} from '../../json/rpc.js'
 import type {JsonObject} from '../../json/values.js'
 import {MAX_MESSAGE_BYTES, tooLarge} from '../../limits.js'
@@ -51,6 +51,23 @@ export async function readReply(context: TransportContext, response: FetchRespon
   }
   const text = collector.takeJson()
   return {messages: /^\s*[[{]/.test(text) ? messagesIn(text, context) : [], response, text}
+}
+
+/** Delivers a message a line for as long as the body lasts, and then rejects as for a stream that was cut. */
+export async function readLines(
+  context: TransportContext,
+  response: FetchResponse,
+  onMessage: (message: JsonObject) => void,
+): Promise<never> {
+  const splitter = new LineSplitter(SERVER_MESSAGE)
+  const deliver = (line: string): void => messagesIn(line, context).forEach((message) => onMessage(message))
+  try {
+    for await (const chunk of response.chunks()) splitter.push(chunk).forEach(deliver)
+    deliver(splitter.end())
+  } catch (error) {
+    if (isBadContent(error)) throw error
+  }
+  throw streamCut(context)
 }
 
 /** Shows, under -vv, a body that is not passed on as a message. */
