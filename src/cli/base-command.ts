@@ -3,6 +3,7 @@ import {Command} from '@oclif/core/command'
 import type {Config} from '@oclif/core/config'
 import type {Input} from '@oclif/core/interfaces'
 
+import type {StrictCheck} from '../check/strict.js'
 import {usageError} from '../errors.js'
 import {withHandOver} from '../keep-alive/hand-over.js'
 import type {Connections} from '../keep-alive/keeping.js'
@@ -20,6 +21,10 @@ export interface Host {
   context: Context
   /** The shell's own flags, which hold for each of its lines. */
   inherited?: Pick<Parsed, 'raw'> & {flags: Values}
+  /** Set by `test`, which judges the failure of a line and does not print it. */
+  report?: typeof report
+  /** Set under `shell --strict` and `test`: one check for all the lines on a connection. */
+  strict?: Pick<StrictCheck, 'faultOf' | 'watch'>
   /** Set by the shell, whose commands all use the one server. */
   server?: Server
 }
@@ -69,7 +74,7 @@ export abstract class BaseCommand extends Command {
     try {
       status = (await withHandOver(this.execute(), this.context, [...this.id!.split(':'), ...this.argv])) ?? 0
     } catch (error) {
-      status = (await report(error, this.context, this.argv.includes('--json'))) || this.verdict
+      status = (await this.report(error, this.argv.includes('--json'))) || this.verdict
     }
     await this.cleanUp()
     return status
@@ -82,6 +87,11 @@ export abstract class BaseCommand extends Command {
 
   /** May resolve to an exit status. */
   protected abstract execute(): Promise<number | void>
+
+  /** Prints the failure, and resolves to its exit status. */
+  protected report(error: unknown, asJson = false): Promise<number> {
+    return (this.host.report ?? report)(error, this.context, asJson)
+  }
 
   protected async read<F extends Values, A extends Values>(command: Input<F, Values, A>): Promise<Parsed<F, A>> {
     const output = await parseWords(this.argv, command, this.context.secrets)

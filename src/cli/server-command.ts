@@ -12,7 +12,6 @@ import {resolveServer} from '../servers/resolve.js'
 import {applyOverrides, runsLocally, type Server} from '../servers/server.js'
 import {targetFor} from '../servers/target-for.js'
 import {checkRoots} from '../servers/target.js'
-import {report} from '../terminal/report.js'
 import {BaseCommand, type Parsed, verbosityOf} from './base-command.js'
 import type {ServerFlags} from './flags.js'
 import {moveIfKept, readKeeping} from './keep-flags.js'
@@ -140,7 +139,7 @@ export abstract class ServerCommand extends BaseCommand {
 
   /** The exit status once a result is printed: 1, with the reason, if a question of the server went unanswered. */
   protected async statusOf({declined}: {declined?: CliError}): Promise<number> {
-    return declined ? report(declined, this.context) : 0
+    return declined ? this.report(declined) : 0
   }
 
   protected targetOf(server: Server): Promise<Target> {

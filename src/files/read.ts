@@ -63,7 +63,7 @@ export function readTextSync(absolutePath: string): string {
   }
 }
 
-function notText(path: string): CliError {
+export function notText(path: string): CliError {
   const hint = 'Save it as UTF-8. Binary data must be encoded first, with base64 for example.'
   return new CliError('BAD_INPUT', `${inputName(path)} is not UTF-8 text.`, hint)
 }
