@@ -12,8 +12,8 @@ const SAFE_COMMANDS = `
 
 /** A flag is safe if it changes no entry, opens no port and writes no file that the caller names. */
 const SAFE_FLAGS = `
-  accept-defaults answer coerce concurrency config decline detach dry-run fail-fast format input json keep-alive
-  keep-going limit login max-output meta no-browser no-input raw read-only refresh server session stats strict
+  accept-defaults answer coerce concurrency config decline detach dry-run fail-fast format ignore input json keep-alive
+  keep-going limit login max-output meta no-browser no-input raw read-only refresh server session snapshot stats strict
   structured timeout tool validate verbose watch list:all sessions:stop:all`
 
 const has = (list: string, word: string): boolean => list.trim().split(/\s+/).includes(word)

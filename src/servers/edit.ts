@@ -19,7 +19,7 @@ import {recognise, splitPrefix} from './discover.js'
 import {type Overrides, mergeIgnoringCase, parseHeaders, parseVariables, runsLocally} from './server.js'
 import {readConfigFile, type ConfigFile, type Entry, valueAt} from './config-file.js'
 import {allowedByBoth} from './entry.js'
-import {findEntry} from './resolve.js'
+import {findEntry, unknownServer} from './resolve.js'
 import {commandLineEntry, DEMO, directEntry} from './target.js'
 
 interface EntryFlags extends Overrides {
@@ -100,7 +100,11 @@ async function findConfigured(user: User, target: string, flag?: string): Promis
   const named = namedConfig(user, flag)
   const isInNamed = named !== undefined && (prefix ?? OWN.name) === OWN.name && isFile(editedPath(user, flag))
   const near = isInNamed ? await findEntry(user, await readConfig(user, named), target) : undefined
-  return near ?? findEntry(user, await readUsualConfig(user), target)
+  const usual = await readUsualConfig(user)
+  const found = near ?? (await findEntry(user, usual, target))
+  // No program has a colon in its name, so this is a mistyped SOURCE:NAME.
+  if (found || !/^[a-z-]{2,}:/i.test(target)) return found
+  throw unknownServer(`No server is named "${target}".`, target.replace(/^.*:/, ''), await usual.search())
 }
 
 /** With its paths made absolute, so that it works from any folder. */

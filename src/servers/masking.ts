@@ -49,15 +49,15 @@ function maskSpans(written: string, dialect: Dialect, find: (text: string) => Sp
   // Each placeholder is searched as `${}`, so that nothing in its own text is taken for the end of a value.
   const parts = parseTemplate(written, {...dialect, variables: [...dialect.variables, 'braced', 'env']})
   const texts = parts.map((part) => (typeof part === 'string' ? part : '${}'))
-  const spans = find(texts.join(''))
+  const text = texts.join('')
+  const isSecret = new Uint8Array(text.length)
+  for (const {end, start} of find(text)) isSecret.fill(1, start, end)
   let offset = 0
   const masked = parts.map((part, index) => {
-    const [from, to] = [offset, (offset += texts[index]!.length)]
-    const inside = spans.filter(({end, start}) => start < to && end > from)
-    if (typeof part === 'string')
-      return inside.reduceRight((text, {end, start}) => hide(text, Math.max(start - from, 0), end - from), part)
+    const marks = isSecret.subarray(offset, (offset += texts[index]!.length))
+    if (typeof part === 'string') return hideMarked(part, marks)
     if (!part.fallback) return maskInside(part.written, part.kind === 'variable' ? '' : part.argument, dialect)
-    const all = (text: string): Span[] => (inside.length > 0 ? [{end: text.length, start: 0}] : findSecrets(text))
+    const all = (inner: string): Span[] => (marks.includes(1) ? [{end: inner.length, start: 0}] : findSecrets(inner))
     return `${part.written.slice(0, -part.fallback.length - 1)}${maskSpans(part.fallback, dialect, all)}}`
   })
   return masked.join('')
@@ -69,6 +69,14 @@ function maskInside(written: string, inner: string, dialect: Dialect): string {
 }
 
 /** Punctuation between two placeholders hides nothing. */
-function hide(text: string, start: number, end: number): string {
-  return /^[\s:;,./@=_-]*$/.test(text.slice(start, end)) ? text : text.slice(0, start) + MASK + text.slice(end)
+function hideMarked(text: string, marks: Uint8Array): string {
+  let [masked, end] = ['', 0]
+  for (let start; (start = marks.indexOf(1, end)) !== -1; ) {
+    masked += text.slice(end, start)
+    end = marks.indexOf(0, start)
+    if (end === -1) end = text.length
+    const secret = text.slice(start, end)
+    masked += /^[\s:;,./@=_-]*$/.test(secret) ? secret : MASK
+  }
+  return masked + text.slice(end)
 }

@@ -19,6 +19,7 @@ export interface Placeholder {
 
 export type Part = Placeholder | string
 
+const MOST_NESTED_BRACES = 32
 const START = /\$\{|\$([A-Za-z_]\w*)|\{(env|file):([^{}]+)\}/g
 const VARIABLE = /^(env:)?([A-Za-z_]\w*(?:\(x86\))?)(?::-(.*))?$/s
 // Not a shell's ${name:-x} or ${name:2}.
@@ -91,13 +92,13 @@ function readBraced(written: string, syntaxes: Syntax[]): Placeholder {
   return {argument: inner, kind: isForeign ? 'foreign' : 'unknown', written}
 }
 
-/** For the offset of each opening brace, that of the one that closes it. */
+/** For the offset of each opening brace, that of the one that closes it. Braces nested beyond all reason are text. */
 function closingBraces(text: string): Map<number, number> {
   const closings = new Map<number, number>()
   const open: number[] = []
   for (const {0: brace, index} of text.matchAll(/[{}]/g)) {
-    if (brace === '{') open.push(index)
-    else if (open.length > 0) closings.set(open.pop()!, index)
+    if (brace === '}' && open.length > 0) closings.set(open.pop()!, index)
+    else if (brace === '{' && open.push(index) > MOST_NESTED_BRACES) open.shift()
   }
   return closings
 }

@@ -179,6 +179,7 @@ describe('servers add, given an entry to copy', () => {
       'windsurf:off': /is disabled/,
     }
     for (const [target, reason] of Object.entries(reasons)) await refused(copy(box, target), reason)
+    await refused(copy(box, 'vscod:input'), /Did you mean input/, 'UNKNOWN_SERVER')
     await refused(copy(box, 'cursor:none'), /No file of cursor/, 'UNKNOWN_SERVER')
   })
 })

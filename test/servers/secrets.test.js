@@ -102,9 +102,10 @@ describe('what a secret looks like', () => {
     )
   })
 
-  it('is searched for in a long value without delay', () => {
-    for (const unit of ['a', 'a1', 'a:', 'token=', '://', '${', 'eyJ.', 'a ', '"a":', '?a=', '-'])
-      assert.equal(typeof shown({args: [unit.repeat(50_000)], command: 'x'}), 'string')
+  it('is found in a long value, and beside placeholders that are nested without end', () => {
+    assert.equal(shown({args: ['token=abc;'.repeat(20_000)], command: 'x'}), `x ${'token=***;'.repeat(20_000)}`)
+    const nested = '${A:-'.repeat(20_000) + '}'.repeat(20_000)
+    assert.equal(shown({args: [nested, '--token=abc'], command: 'x'}), `x ${nested} --token=***`)
   })
 
   property(

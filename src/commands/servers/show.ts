@@ -6,6 +6,7 @@ import {configFlag} from '../../cli/entry-flags.js'
 import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
 import {jsonFlag} from '../../cli/flags.js'
 import {takes} from '../../completion/value-kinds.js'
+import {usageError} from '../../errors.js'
 import {readConfig} from '../../servers/config.js'
 import {dialectNamed, DIALECTS} from '../../servers/editors.js'
 import {findEntry, unknownServer} from '../../servers/resolve.js'
@@ -42,6 +43,7 @@ export default class ServersShow extends BaseCommand {
     const {args, flags} = await this.read(ServersShow)
     const config = await readConfig(context, flags.config)
     const entry = await findEntry(context, config, args.name)
+    if (!entry && args.name === 'demo') throw usageError('demo is built in, and has no entry.', 'Its command line is: mcpcli demo')
     if (!entry) throw unknownServer(`No server is named "${args.name}".`, args.name, await config.search())
 
     const target = dialectNamed(flags.format ?? entry.file.dialect.name)!
