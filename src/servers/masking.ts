@@ -71,7 +71,7 @@ function maskInside(written: string, inner: string, dialect: Dialect): string {
 /** Punctuation between two placeholders hides nothing. */
 function hideMarked(text: string, marks: Uint8Array): string {
   let [masked, end] = ['', 0]
-  for (let start; (start = marks.indexOf(1, end)) !== -1; ) {
+  for (let start; (start = marks.indexOf(1, end)) !== -1;) {
     masked += text.slice(end, start)
     end = marks.indexOf(0, start)
     if (end === -1) end = text.length

@@ -4,6 +4,7 @@ import {expandHome} from '../files/folders.js'
 import {isContainer, setOwn} from '../json/values.js'
 import {DEFAULT_TIMEOUT} from '../mcp/deadline.js'
 import type {ServerEntry} from '../plugin-api.js'
+import {withoutScheme} from '../text/secret-shapes.js'
 import {type CheckedEntry, checkEntry} from './check.js'
 import type {Entry} from './config-file.js'
 import {type Field, OWN} from './dialect.js'
@@ -59,9 +60,13 @@ export async function prepare(user: User, entry: Entry, options: PrepareOptions)
   if (options.skipsCommands) return {...server, hasPendingCommands: true}
 
   const {commandOutput, helperHeaders} = await import('./secret-commands.js')
-  variables.runCommand = (command): Promise<string> => commandOutput(user, entry, command, options.timeout)
+  const outputs: string[] = []
+  variables.runCommand = async (command): Promise<string> => {
+    outputs.push(await commandOutput(user, entry, command, options.timeout))
+    return outputs.at(-1)!
+  }
   const complete = checkAddress(entry, await fillIn(user, checked, variables))
-  if (headersHelper === undefined) return {...server, entry: complete}
+  if (headersHelper === undefined) return {...server, commandOutputs: outputs, entry: complete}
   const runHelper = async (asker: User): Promise<Record<string, string>> => {
     const printed = await helperHeaders(asker, entry, headersHelper, complete.url!)
     return checkAddress(entry, {headers: mergeIgnoringCase(complete.headers ?? {}, trimmed(printed))}).headers!
@@ -74,7 +79,14 @@ export async function prepare(user: User, entry: Entry, options: PrepareOptions)
     signal: new AbortController().signal,
     warn(): void {},
   }
-  return {...server, entry: {...complete, headers: await runHelper(user)}, refreshHeaders: () => runHelper(unattended)}
+  const headers = await runHelper(user)
+  const printed = Object.entries(headers).filter(([name, value]) => complete.headers?.[name] !== value)
+  return {
+    ...server,
+    commandOutputs: [...outputs, ...printed.map(([, value]) => withoutScheme(value))],
+    entry: {...complete, headers},
+    refreshHeaders: () => runHelper(unattended),
+  }
 }
 
 /** The variables that the editor itself would have, which its placeholders are filled from. */

@@ -10,6 +10,8 @@ import type {User} from './user.js'
 
 /** What `--server` stands for. `applyOverrides` completes it for one caller. */
 export interface Server {
+  /** What its commands printed. A kept connection masks these for later callers, whose own runs print others. */
+  commandOutputs?: string[]
   /** The file that it is written in. */
   configPath?: string
   /** Once complete, a local server has its whole `env` and an absolute `cwd`. */

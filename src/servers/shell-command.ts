@@ -32,11 +32,13 @@ const SHOW_STDERR_MS = 1000
 /** Throws only when the user's signal aborts. */
 export async function runInShell(
   {person, signal}: User,
-  {command, cwd, env, seconds}: ShellCommand,
+  {command, cwd, env: given, seconds}: ShellCommand,
 ): Promise<ShellResult> {
   signal.throwIfAborted()
   // In a group of its own it can be ended with all that it started, but cannot ask for a password on the terminal.
   const detached = !person && process.platform !== 'win32'
+  // cmd.exe would prefer a program in the working folder, which may be a stranger's, to the one on the PATH.
+  const env = process.platform === 'win32' ? {...given, NoDefaultCurrentDirectoryInExePath: '1'} : given
   const child = spawn(command, {cwd, detached, env, shell: true, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true})
   const closed = new Promise((resolve) => child.on('close', resolve))
   const stop = new AbortController()

@@ -77,6 +77,7 @@ describe('${cmd:…}', () => {
       [true, true, false],
     )
     const real = await resolved(box, 'a')
+    assert.deepEqual(real.commandOutputs, real.entry.args)
     assert.deepEqual([real.identity, real.hasPendingCommands], [forTab.identity, undefined])
   })
 })
@@ -87,10 +88,11 @@ describe('a headersHelper', () => {
   scenario('wins over the entry’s headers, loses to -H, and can be run again', async (box) => {
     box.write('vault', {authorization: 'Bearer first', 'X-B': 'helper'})
     write(box, 'mcpcli', {a: {headers: {Authorization: 'stale', 'X-A': 'entry'}, headersHelper: 'cat vault', url}})
-    const {entry, identity, refreshHeaders, user} = await resolved(box, {header: ['x-b: flag']})
+    const {commandOutputs, entry, identity, refreshHeaders, user} = await resolved(box, {header: ['x-b: flag']})
     assert.deepEqual(entry.headers, {authorization: 'Bearer first', 'X-A': 'entry', 'x-b': 'flag'})
     box.write('vault', {Authorization: 'Bearer second', 'X-B': 'helper'})
     assert.deepEqual(await refreshHeaders(), {Authorization: 'Bearer second', 'X-A': 'entry', 'x-b': 'flag'})
+    assert.deepEqual(commandOutputs, ['first', 'helper'])
     assert.equal(user.secrets.mask('first second'), '*** ***')
     assert.deepEqual([identity.headersHelper, identity.headers.Authorization], ['cat vault', 'stale'])
   })

@@ -43,7 +43,8 @@ export default class ServersShow extends BaseCommand {
     const {args, flags} = await this.read(ServersShow)
     const config = await readConfig(context, flags.config)
     const entry = await findEntry(context, config, args.name)
-    if (!entry && args.name === 'demo') throw usageError('demo is built in, and has no entry.', 'Its command line is: mcpcli demo')
+    if (!entry && args.name === 'demo')
+      throw usageError('demo is built in, and has no entry.', 'Its command line is: mcpcli demo')
     if (!entry) throw unknownServer(`No server is named "${args.name}".`, args.name, await config.search())
 
     const target = dialectNamed(flags.format ?? entry.file.dialect.name)!
