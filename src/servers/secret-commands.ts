@@ -58,7 +58,9 @@ function helperFolder({cwd, env}: User, {file: {dialect, plugin, scope}}: Entry)
 }
 
 async function run(user: User, entry: Entry, what: string, shellCommand: ShellCommand): Promise<string> {
-  const {fault, stderr, stdout} = await runInShell(user, shellCommand)
+  // A command that fetches its secret with mcpcli must not write it into this run's recording.
+  const env = {...shellCommand.env, MCPCLI_RECORD: undefined}
+  const {fault, stderr, stdout} = await runInShell(user, {...shellCommand, env})
   const output = stdout.replace(/^\uFEFF/, '')
   user.secrets.add(output.trim())
   if (fault === undefined && !/[\0\uFFFD]/.test(output)) return output

@@ -47,10 +47,20 @@ export class Secrets {
   }
 
   mask(text: string): string {
-    for (const secrets of this.#pending.splice(0)) for (const secret of secrets()) this.#learn(secret)
-    const found = [...this.#known].filter(([sought]) => text.includes(sought)).sort(([a], [b]) => b.length - a.length)
-    const masked = found.reduce((rest, [, secret]) => maskOne(rest, secret), text)
+    const masked = this.#foundIn(text).reduce((rest, secret) => maskOne(rest, secret), text)
     return this.#maskCutEnds(masked).replace(URL_IN_TEXT, `$1${MASK}@`)
+  }
+
+  /** Whether the text holds a secret that is in play. Unlike `mask`, it minds no other URL with a password. */
+  occurIn(text: string): boolean {
+    return this.#foundIn(text).some((secret) => maskOne(text, secret) !== text)
+  }
+
+  /** The longest first, since one may be part of another. */
+  #foundIn(text: string): Secret[] {
+    for (const secrets of this.#pending.splice(0)) for (const secret of secrets()) this.#learn(secret)
+    const found = [...this.#known].filter(([sought]) => text.includes(sought))
+    return found.sort(([a], [b]) => b.length - a.length).map(([, secret]) => secret)
   }
 
   #learn(secret: Secret): void {

@@ -29,6 +29,11 @@ describe('${cmd:…}', () => {
     )
   })
 
+  scenario('is not recorded', async (box) => {
+    write(box, 'mcpcli', {a: withArgs('${cmd:echo ${MCPCLI_RECORD-unset}}')})
+    assert.deepEqual((await entryOf(box, 'a', {env: {MCPCLI_RECORD: 'seen.jsonl'}})).args, ['unset'])
+  })
+
   scenario('that fails, hangs or floods is an error', async (box) => {
     write(box, 'mcpcli', {
       fails: withArgs('${cmd:echo $A; echo vault is shut: $A >&2; exit 3}'),

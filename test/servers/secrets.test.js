@@ -88,6 +88,10 @@ describe('what a secret looks like', () => {
 
   it('tells which lines hold one', () => {
     const secrets = knowing({env: {API_TOKEN: 'hunter2hunter2', PROJECT: 'blue-harbour'}})
+    assert.deepEqual(
+      ['a hunter2hunter2', 'https://me:example@host'].map((text) => secrets.occurIn(text)),
+      [true, false],
+    )
     const holds = (line) => secrets.areIn(splitWords(line))
     const yes = [
       't note=hunter2hunter2',
