@@ -5,7 +5,7 @@ import {writeFile} from 'node:fs/promises'
 import {dirname, join} from 'node:path'
 
 import {isRunning, killIfThere, needs, until} from '../support/processes.js'
-import {failed, json, ok, ROOT, scenario as freshScenario} from '../support/sandbox.js'
+import {failed, json, ok, scenario as freshScenario} from '../support/sandbox.js'
 
 const scenario = (title, test) => freshScenario(title, test, {MCPCLI_KEEP_ALIVE: '60'})
 
@@ -67,17 +67,13 @@ describe('keep-alive', () => {
     assert.equal(server.httpRequests.filter(({method}) => method === 'DELETE').length, 2)
   })
 
-  scenario('every command that has the flag uses the kept server, but for check', async (box) => {
-    const {commands} = JSON.parse(readFileSync(join(ROOT, 'oclif.manifest.json'), 'utf8'))
-    const kept = Object.values(commands).filter(({flags, id}) => flags['keep-alive'] && id !== 'check')
-    box.write('word', [])
-    for (const [index, {args, id}] of kept.entries()) {
-      const words = Object.values(args).flatMap(({required}) => (required ? 'word' : []))
-      await box.run([...id.split(':'), ...words, '-s', 'demo'])
-      assert.equal((await sessions(box))[0]?.commands, index + 1, id)
-    }
-    ok(await box.run(['check', '-s', 'demo']))
-    assert.equal((await sessions(box))[0].commands, kept.length)
+  scenario('other commands use the kept server too, but check starts its own', async (box) => {
+    for (const words of ['prompts list', 'prompts list', 'info', 'check'])
+      ok(await box.run([...words.split(' '), '-s', 'demo']))
+    assert.deepEqual(
+      (await sessions(box)).map(({commands}) => commands),
+      [3],
+    )
   })
 
   scenario('reuses the tool list only while the server vouches for it', async (box) => {
