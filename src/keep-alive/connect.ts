@@ -1,7 +1,7 @@
 // A caller's line to a keep-alive process. It ends when that process stops answering, so nobody waits for ever.
-import {readFileSync} from 'node:fs'
 import {connect, type Socket} from 'node:net'
 
+import {processStat} from '../files/process-stat.js'
 import type {Address} from './address.js'
 import {type CallerWire, Wire} from './wire.js'
 
@@ -23,7 +23,7 @@ export interface Line {
 const TICK_MS = 250
 
 /** Undefined when nobody listens there. */
-export function tryConnect(path: string): Promise<Socket | undefined> {
+function tryConnect(path: string): Promise<Socket | undefined> {
   return new Promise((settle) => {
     const socket = connect(path, () => settle(socket)).once('error', () => settle(undefined))
   })
@@ -55,11 +55,11 @@ export async function connectTo(address: Address, patience: Patience): Promise<E
 function watchSilence(wire: CallerWire, pid: number, patience: Patience): Promise<Ending> {
   let ending: Ending = 'closed'
   let [silentMs, stillMs] = [0, 0]
-  let lastCpuTime: string | undefined
+  let lastCpuTime: number | undefined
   const timer = setInterval(() => {
     silentMs += TICK_MS
     if (silentMs === 2 * TICK_MS) wire.send({type: 'ping'})
-    const cpuTime = silentMs > 2 * TICK_MS ? cpuTimeOf(pid) : undefined
+    const cpuTime = silentMs > 2 * TICK_MS ? processStat(pid)?.cpuTicks : undefined
     stillMs = lastCpuTime === undefined || cpuTime === lastCpuTime ? stillMs + TICK_MS : 0
     lastCpuTime = cpuTime
     if (stillMs < patience.stillMs && silentMs < patience.busyMs) return
@@ -73,18 +73,4 @@ function watchSilence(wire: CallerWire, pid: number, patience: Patience): Promis
       resolve(ending)
     }),
   )
-}
-
-/** Undefined where there is no /proc. */
-function cpuTimeOf(pid: number): string | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1')
-    return stat
-      .slice(stat.lastIndexOf(')') + 2)
-      .split(' ')
-      .slice(11, 13)
-      .join()
-  } catch {
-    return undefined
-  }
 }

@@ -17,9 +17,8 @@ const SESSION = 'the session'
 // A shell, a terminal or mcpcli itself changes these from one command to the next.
 const NOISE = /^(?:_|SHLVL|PWD|OLDPWD|COLUMNS|LINES|PS\d|RANDOM|__fish.*|HYPERFINE_.*|MCPCLI_.*)$/
 const PROXY = /^(?:https?|all|no)_proxy$/i
-// The place of the tokens, and credentials. A new MCPCLI_ variable counts until it is named here.
-const LOGIN =
-  /^(?:HOME|XDG_STATE_HOME|MCPCLI_(?!(?:CONFIG|KEEP_ALIVE|MAX_OUTPUT|READ_ONLY|SERVE_CHAIN|SERVER|SESSION)$).*)$/
+// The place of the tokens, and the credentials for a login with no browser.
+const LOGIN = /^(?:HOME|USERPROFILE|XDG_STATE_HOME|MCPCLI_(?:CLIENT|IDP)_.*)$/
 
 /** In a named session, the caller's folder and the variables that it merely passes on do not count. */
 export function fingerprintOf(target: Target, session?: string): Fingerprint {

@@ -8,7 +8,9 @@ export async function launch(argv: string[]): Promise<void> {
   const keptStatus = isPrivate(folder) ? await (await import('./kept.js')).runKept(argv, folder) : undefined
   if (keptStatus !== undefined) process.exit(keptStatus)
 
-  const {bundle, save} = await loadBundle(/^[a-z]{1,16}$/.test(command) ? command : 'help')
+  // A cache keeps all that its command has ever loaded, and help loads much that a call does not.
+  const isHelp = argv.includes('--help') || argv.includes('-h') || !/^[a-z]{1,16}$/.test(command)
+  const {bundle, save} = await loadBundle(isHelp ? 'help' : command)
   const status = await bundle.main(argv)
   if (!process.exitCode) save()
   // Every write has been awaited, and a plugin's open socket must not keep the process alive.

@@ -1,13 +1,7 @@
 // A server's processes on Unix: its own process group, and on Linux also those that its descendants opened.
 import {existsSync, readdirSync, readFileSync} from 'node:fs'
 
-interface ProcessFacts {
-  group: number
-  parent: number
-  pid: number
-  session: number
-  state?: string
-}
+import {processStat, type ProcessStat} from '../files/process-stat.js'
 
 const HAS_PROC = process.platform === 'linux' && existsSync('/proc/loadavg')
 
@@ -55,18 +49,13 @@ export function trySignal(target: number, name: 0 | NodeJS.Signals): boolean {
 }
 
 /** Parents come before their children. Older processes cannot be descendants, and are not read. */
-function* processesSince(first: number): Generator<ProcessFacts> {
+function* processesSince(first: number): Generator<ProcessStat & {pid: number}> {
   const pids = readdirSync('/proc').map(Number).filter(Boolean)
   // After the numbers have wrapped around, the newest processes have the lowest.
   const latest = Number(readFileSync('/proc/loadavg', 'latin1').split(' ')[4])
   const afterWrapping = latest < first ? pids.filter((pid) => pid <= latest) : []
   for (const pid of [...pids.filter((pid) => pid >= first), ...afterWrapping]) {
-    try {
-      const stat = readFileSync(`/proc/${pid}/stat`, 'latin1')
-      const [state, parent, group, session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
-      yield {group: Number(group), parent: Number(parent), pid, session: Number(session), state}
-    } catch {
-      // It ended between the listing and the reading.
-    }
+    const stat = processStat(pid)
+    if (stat) yield {...stat, pid}
   }
 }
