@@ -5,7 +5,7 @@ import type {JsonObject} from '../json/values.js'
 import {Printer} from '../renderers/printer.js'
 import {printResult, toolFailure} from '../renderers/result.js'
 import {toolCommand} from '../schema/check-arguments.js'
-import {report} from '../terminal/report.js'
+import type {Host} from './base-command.js'
 import {type OutputFlags, readLimit} from './output-flags.js'
 import {ServerCommand} from './server-command.js'
 
@@ -60,11 +60,18 @@ export abstract class ResultCommand extends ServerCommand {
       await printResult(context, result, printer, plugins)
       if (serverLog) context.stderr.line(serverLog)
     } finally {
-      if (fault) await report(fault, context)
+      if (fault) await this.report(fault)
     }
     const warning = !fault && (await outcome.outputFault?.())
     if (warning) context.warn(warning)
     return (await this.statusOf(outcome)) || this.verdict
+  }
+
+  /** The shell's check, or else one of its own if the flag asks for it. Take it before the first request. */
+  protected async strictCheck(interaction: Interaction, isAsked = false): Promise<Host['strict']> {
+    const {strict} = this.host
+    strict?.watch(interaction)
+    return strict ?? (isAsked ? new (await import('../check/strict.js')).StrictCheck(interaction) : undefined)
   }
 }
 

@@ -60,7 +60,7 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
     const raw = await readRawArguments(context, words.slice(1), flags.input)
 
     const interaction = await this.open(input)
-    const strict = flags.strict ? new (await import('../check/strict.js')).StrictCheck(interaction) : undefined
+    const strict = await this.strictCheck(interaction, flags.strict)
     const {serverWords, timeout} = interaction.settings
     const gathering = {
       isDryRun: flags['dry-run'],

@@ -80,7 +80,7 @@ function nameFor(block: Block): {extension: string; stem: string} {
 
 /** The URI's own extension is kept unless the type says otherwise. */
 function extensionFor(type: string, own: string | undefined): string {
-  if (type === 'application/octet-stream') return own ?? 'bin'
+  if (type === '' || type === 'application/octet-stream') return own ?? 'bin'
   const usual = EXTENSIONS.get(type) ?? mime.getExtension(type) ?? mime.getExtension(type.replace('/x-', '/'))
   if (own !== undefined && (usual === null || mime.getType(own) === type)) return own
   return usual ?? 'bin'
