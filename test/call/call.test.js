@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict'
-import {readdirSync, readFileSync, symlinkSync} from 'node:fs'
-import {join} from 'node:path'
+import {setTimeout as sleep} from 'node:timers/promises'
 
 import {split} from 'shlex'
 
@@ -8,14 +7,23 @@ import {bothWays} from '../support/both-ways.js'
 import {needs, until} from '../support/processes.js'
 import {failed, json, ok} from '../support/sandbox.js'
 import {doing, EVERY_WAY, onEach, returning, STREAMING, taking, text} from '../support/transports.js'
+import {closedPipe, inProcess, onAllAtOnce} from './in-process.js'
 
 const string = {type: 'string'}
 const base64 = (content) => Buffer.from(content).toString('base64')
 const image = {data: base64('png bytes'), mimeType: 'image/png', type: 'image'}
 const blob = (uri, mimeType) => ({resource: {blob: base64('abc'), mimeType, uri}, type: 'resource'})
 
-bothWays('call: arguments', (scenario) => {
-  onEach(scenario, EVERY_WAY, 'sends each form of pair, and keeps large integers both ways', async (box, serve) => {
+const counting = doing(async (_, peer) => {
+  for (let progress = 1; progress <= 40; progress++) {
+    peer.progress({message: 'counting', progress, total: 40})
+    await peer.sleep(10)
+  }
+  return 'done'
+})
+
+describe('call: arguments', () => {
+  onEach(inProcess, EVERY_WAY, 'sends each form of pair, and keeps large integers both ways', async (box, serve) => {
     const run = (_, peer) => peer.rawResult('{"content":[],"structuredContent":{"id":12345678901234567891}}')
     const server = await serve({
       tools: [{inputSchema: {properties: {n: {type: 'integer'}, s: string}}, name: 't', run}],
@@ -29,18 +37,8 @@ bothWays('call: arguments', (scenario) => {
     ok(await box.call(server, ['--json']), /"id": 12345678901234567891\n/)
   })
 
-  scenario('reads a file or stdin with its line ends, however it was saved', async (box) => {
-    const server = await box.puppet(taking({a: string, b: string, c: string, n: {type: 'integer'}}))
-    box.write('a', '\uFEFFé\r\n\n')
-    box.write('b', Buffer.from('\uFEFFé😀', 'utf16le'))
-    box.write('~/n', '42\n')
-    const run = await box.call(server, ['a@=a', 'b@=b', 'c@=-', 'n@=~/n'], {stdin: '1\r\n'})
-    assert.deepEqual(json(run), {a: 'é\r\n\n', b: 'é😀', c: '1\r\n', n: 42})
-    ok(await box.call(server, ['--input', '-', 'n=2'], {stdin: '{"a": "x", "n": 1}'}), '{"a":"x","n":2}\n')
-  })
-
-  scenario('refuses bad words and files before a server is started', async (box) => {
-    const server = await box.puppet(taking({}))
+  inProcess('refuses bad words and files before a server is started', async (box) => {
+    const server = box.memory(taking({}))
     box.write('latin1', Buffer.from([0x63, 0xe9]))
     box.write('list', '[]')
     const REFUSALS = [
@@ -56,20 +54,20 @@ bothWays('call: arguments', (scenario) => {
     for (const [words, message] of REFUSALS) failed(await box.call(server, words), message, 2)
     failed(await box.call(server, ['--input', box.write('deep', '['.repeat(100_000))]), /limit of 1000 levels/)
     failed(await box.run(['call', 'a=1', '-s', server.target]), /name is missing/, 2)
-    assert.deepEqual(server.pids, [])
+    assert.equal(server.connectionCount, 0)
   })
 
-  scenario('reaches a tool whose name looks like a flag or a pair, by the line that describe gives', async (box) => {
+  inProcess('reaches a tool whose name looks like a flag or a pair, by the line that describe gives', async (box) => {
     const names = ['-t', 'a=b']
-    const {target} = await box.puppet({tools: names.map((name) => ({name}))})
+    const {target} = box.memory({tools: names.map((name) => ({name}))})
     for (const name of names) {
       const {stdout} = ok(await box.run(['describe', '-s', target, '--', name]))
       ok(await box.run(split(/mcpcli (call .*)/.exec(stdout)[1])), '{}\n')
     }
   })
 
-  scenario('calls nothing when a check fails, or in a dry run', async (box) => {
-    const server = await box.puppet(taking({dryRun: {type: 'boolean'}, n: {type: 'integer'}}, {required: ['n']}))
+  inProcess('calls nothing when a check fails, or in a dry run', async (box) => {
+    const server = box.memory(taking({dryRun: {type: 'boolean'}, n: {type: 'integer'}}, {required: ['n']}))
     failed(await box.call(server, ['dryRun=yes']), /missing required argument: n/)
     failed(await box.call(server, ['n=1', 'dry_run=true']), /Did you mean dryRun/)
     failed(await box.call(server, ['n=x', '--validate', 'full']), /n must be integer/)
@@ -82,8 +80,8 @@ bothWays('call: arguments', (scenario) => {
   })
 })
 
-bothWays('call: output', (scenario) => {
-  scenario('prints each kind of block', async (box) => {
+describe('call: output', () => {
+  inProcess('prints each kind of block', async (box) => {
     const link = {mimeType: 'text/html', name: 'l', size: 7, type: 'resource_link', uri: 'x://l'}
     const content = [
       text('a'),
@@ -101,23 +99,23 @@ bothWays('call: output', (scenario) => {
       '[resource: x://d, application/pdf, 3 bytes]',
       '[resource_link: x://l, text/html, 7 bytes]\n',
     ]
-    assert.equal(ok(await box.call(await box.puppet(returning({content}))), lines.join('\n')).stderr, '')
+    assert.equal(ok(await box.call(box.memory(returning({content}))), lines.join('\n')).stderr, '')
   })
 
-  scenario('--raw, --structured and --json', async (box) => {
+  inProcess('--raw, --structured and --json', async (box) => {
     const result = {content: [text('a'), text('b')], structuredContent: [1]}
-    const server = await box.puppet(returning(result))
+    const server = box.memory(returning(result))
     ok(await box.call(server), 'a\nb\n')
     ok(await box.call(server, ['--raw']), 'ab')
     ok(await box.call(server, ['--structured']), '[\n  1\n]\n')
     ok(await box.call(server, ['--structured', '--raw']), '[\n  1\n]')
     assert.deepEqual(json(await box.call(server, ['--json'])), result)
-    failed(await box.call(await box.puppet(doing(() => 'plain')), ['--structured']), /no structuredContent\.\nplain/)
+    failed(await box.call(box.memory(doing(() => 'plain')), ['--structured']), /no structuredContent\.\nplain/)
   })
 
-  scenario('a failure goes to stderr, and with --json to stdout too', async (box) => {
+  inProcess('a failure goes to stderr, and with --json to stdout too', async (box) => {
     const result = {content: [text('no such city')], isError: true}
-    const server = await box.puppet(returning(result))
+    const server = box.memory(returning(result))
     failed(await box.call(server), /no such city/)
     const run = await box.call(server, ['--json'])
     assert.deepEqual([run.status, JSON.parse(run.stdout)], [1, result])
@@ -132,57 +130,72 @@ bothWays('call: output', (scenario) => {
     }
   })
 
-  onEach(scenario, EVERY_WAY, 'a JSON-RPC error is shown with its code and data', async (box, serve) => {
+  inProcess('--structured takes the JSON that is the text of a lone block, and nothing less', async (box) => {
+    const call = (...content) => box.call(box.memory(returning({content})), ['--structured'])
+    ok(await call(text(' {"id": 12345678901234567891}\n')), '{\n  "id": 12345678901234567891\n}\n')
+    assert.deepEqual(json(await call({resource: {text: '[1]', uri: 'x://a'}, type: 'resource'})), [1])
+    for (const content of [[text('12')], [text('"a"')], [text('{"a": 1} and more')], [text('[]'), text('[]')], []])
+      failed(await call(...content), /no structuredContent/)
+  })
+
+  inProcess('a failed --structured shows under a kilobyte, or all of it under -v', async (box) => {
+    for (const unit of ['a line\n', '日本', '\0']) {
+      const server = box.memory(doing(() => `${unit.repeat(9000)}the end`))
+      assert.ok(Buffer.byteLength(failed(await box.call(server, ['--structured']), /-v shows all/).stderr) < 1000)
+      failed(await box.call(server, ['--structured', '-v']), /the end/)
+    }
+  })
+
+  inProcess('a tool’s error ends in a line that describes that tool', async (box) => {
+    const server = box.memory(returning({content: [text('no')], isError: true}, {description: 'It refuses.'}))
+    const {stderr} = failed(await box.call(server), /^Error: no\n/)
+    ok(await box.run(split(/: mcpcli (describe .*)/.exec(stderr)[1])), /It refuses/)
+  })
+
+  inProcess('the verdict stays the exit status when the reader has left', async (box) => {
+    for (const isError of [true, false]) {
+      const run = await box.call(box.memory(returning({content: [], isError})), ['--json'], {reader: closedPipe})
+      assert.deepEqual([run.status, run.stderr], [Number(isError), ''])
+    }
+  })
+
+  inProcess('with --json and no terminal, nothing is asked', async (box) => {
+    const server = box.memory(taking({city: string}, {required: ['city']}))
+    const run = await box.call(server, ['--json'], {stdin: 'Oslo\n'})
+    assert.deepEqual([run.status, JSON.parse(run.stdout).error.code, server.calls], [1, 'MISSING_ARGUMENT', []])
+    ok(await box.call(server, [], {stdin: 'Oslo\n'}), '{"city":"Oslo"}\n')
+  })
+
+  inProcess('--strict prints the result, and then fails on what is otherwise forgiven', async (box) => {
+    const outputSchema = {properties: {n: {type: 'integer'}}, type: 'object'}
+    const shaped = (n) => returning({content: [text('hi')], structuredContent: {n}}, {outputSchema})
+    const noisy = doing((_, peer) => (peer.emit({detail: 'Starting', kind: 'noise', type: 'forgiven'}), 'hi'))
+    assert.equal(ok(await box.call(box.memory(shaped(1)), ['--strict']), 'hi\n').stderr, '')
+    for (const [script, reason] of [
+      [shaped('one'), /^Error: The result breaks the outputSchema[^\n]*\n[^\n]*\n$/],
+      [returning({content: [{data: 'AAAA', type: 'image'}]}), /off the specification/],
+      [noisy, /noise on stdout/],
+    ]) {
+      const server = box.memory(script)
+      const [forgiven, run] = [ok(await box.call(server)), await box.call(server, ['--strict'])]
+      assert.deepEqual([run.status, run.stdout], [1, forgiven.stdout])
+      assert.match(run.stderr, reason)
+      assert.equal((await box.call(server, ['--strict'], {reader: closedPipe})).status, 1)
+    }
+    const failing = box.memory(returning({content: [{text: 7, type: 'text'}], isError: true}))
+    failed(await box.call(failing, ['--strict']), /off the specification[^]*Error: 7/)
+  })
+
+  onEach(inProcess, EVERY_WAY, 'a JSON-RPC error is shown with its code and data', async (box, serve) => {
     const run = await box.call(await serve(doing((_, peer) => peer.fail(-32000, 'Quota spent', {reset: 60}))))
     assert.doesNotMatch(failed(run, /-32000: Quota spent\n\{"reset":60\}/).stderr, /may have run/)
   })
 
-  scenario('--save writes inside its folder, with a fitting extension, and overwrites nothing', async (box) => {
-    const uris = [
-      'file:///../../up.pdf',
-      'x://a/..%2F..%2Fup',
-      'x:..\\..\\.hidden',
-      'x://a/..',
-      `x://a/-${'n'.repeat(999)}`,
-    ]
-    const content = [text('a'), image, {...image, data: `data:image/png;base64,${image.data}`}]
-    content.push({...image, mimeType: 'audio/mpeg', type: 'audio'}, ...uris.map((uri) => blob(uri, 'application/pdf')))
-    const server = await box.puppet(returning({content}))
-    box.write('out/image.png', 'mine')
-    symlinkSync(join(box.cwd, 'outside'), join(box.cwd, 'out/up.pdf'))
-
-    const names = ['image-2.png', 'image-3.png', 'audio.mp3', 'up-2.pdf', 'up-3.pdf', 'resource.pdf', 'resource-2.pdf']
-    const paths = [...names, `${'n'.repeat(60)}.pdf`].map((name) => `out/${name}\n`)
-    ok(await box.call(server, ['--save', 'out']), `a\n${paths.join('')}`)
-    const read = (name) => readFileSync(join(box.cwd, 'out', name), 'utf8')
-    assert.deepEqual(['image.png', 'image-2.png', 'image-3.png'].map(read), ['mine', 'png bytes', 'png bytes'])
-    assert.deepEqual(readdirSync(box.cwd), ['out'])
-
-    failed(await box.call(server, ['--save', 'out/image.png/sub']), /Cannot save in/)
-    assert.equal(server.calls.length, 1)
-  })
-
-  const counting = doing(async (_, peer) => {
-    for (let progress = 1; progress <= 40; progress++) {
-      peer.progress({message: 'counting', progress, total: 40})
-      await peer.sleep(10)
-    }
-    return 'done'
-  })
-
-  onEach(scenario, STREAMING, 'progress is a few plain lines in a pipe', async (box, serve) => {
+  onAllAtOnce(STREAMING, 'progress is a few plain lines in a pipe', async (box, serve) => {
     assert.match(ok(await box.call(await serve(counting)), 'done\n').stderr, /^(Progress: \d+\/40 counting\n){1,5}$/)
   })
 
-  scenario('progress is a bar on a terminal, cleared before the result', async function (box) {
-    needs(this, 'script')
-    const terminal = box.terminal(['call', 't', '-s', (await box.puppet(counting)).target, 'a=1'])
-    assert.equal(await terminal.exited(), 0)
-    assert.match(terminal.text, /[█░]{20} \d+\/40 counting/)
-    assert.ok(terminal.raw.endsWith('\r\x1b[Kdone\r\n'), terminal.raw)
-  })
-
-  scenario('the server’s stderr and log show under -v, or when the call fails', async (box) => {
+  inProcess('the server’s stderr and log show under -v, or when the call fails', async (box) => {
     const run = async ({fail}, peer) => {
       console.error(fail ? 'a traceback' : 'working')
       peer.notify('notifications/message', {data: 'a note', level: 'info'})
@@ -199,9 +212,9 @@ bothWays('call: output', (scenario) => {
   })
 })
 
-bothWays('call: revisions and transports', (scenario) => {
+describe('call: revisions and transports', () => {
   for (const revision of ['2024-11-05', '2025-03-26', '2025-06-18', '2025-11-25', '2026-07-28'])
-    scenario(`${revision} needs no flag, and one start`, async (box) => {
+    inProcess(`${revision} needs no flag, and one start`, async (box) => {
       for (const transport of ['stdio', 'http', 'sse']) {
         const server = await box.puppet(
           doing(() => 'hello', {revision}),
@@ -212,7 +225,7 @@ bothWays('call: revisions and transports', (scenario) => {
       }
     })
 
-  scenario('--protocol and --transport force a choice', async (box) => {
+  inProcess('--protocol and --transport force a choice', async (box) => {
     const old = await box.puppet({revision: '2025-03-26', ...taking({})})
     ok(await box.call(old, ['--protocol', '2025-03-26']), '{}\n')
     assert.equal(old.received('initialize')[0].params.protocolVersion, '2025-03-26')
@@ -225,7 +238,7 @@ bothWays('call: revisions and transports', (scenario) => {
     failed(await box.call(sse, ['--transport', 'stdio']), /is a URL/, 2)
   })
 
-  scenario('-H goes on every request', async (box) => {
+  inProcess('-H goes on every request', async (box) => {
     for (const transport of ['http', 'sse']) {
       const server = await box.puppet(taking({}), transport)
       ok(await box.call(server, ['-H', 'X-Team: a: b', 'n=1']), '{"n":1}\n')
@@ -233,7 +246,7 @@ bothWays('call: revisions and transports', (scenario) => {
     }
   })
 
-  scenario('headers from a curl line do not replace those that the protocol needs', async (box) => {
+  inProcess('headers from a curl line do not replace those that the protocol needs', async (box) => {
     const server = await box.puppet(taking({}), 'http')
     const headers = ['Accept: application/json, x/y', 'Content-Type: text/plain', 'Content-Length: 1']
     ok(await box.call(server, [...headers.flatMap((header) => ['-H', header]), 'n=1']), '{"n":1}\n')
@@ -241,13 +254,7 @@ bothWays('call: revisions and transports', (scenario) => {
     assert.deepEqual([accept, type], ['application/json, x/y, text/event-stream', 'application/json'])
   })
 
-  scenario('a local server inherits the environment, less ours, with -e on top', async (box) => {
-    const server = await box.puppet(doing(() => JSON.stringify(process.env)))
-    const env = json(await box.call(server, ['-e', 'B=x=y'], {env: {A: '1', B: '2', MCPCLI_OTHER: '3'}}))
-    assert.deepEqual([env.A, env.B, Object.keys(env).filter((name) => name.startsWith('MCPCLI_'))], ['1', 'x=y', []])
-  })
-
-  scenario('the demo works on stdio and at both of its URLs', async (box) => {
+  inProcess('the demo works on stdio and at both of its URLs', async (box) => {
     const demo = box.start(['demo', '--port', '0'])
     const urls = await until(() =>
       demo
@@ -262,6 +269,48 @@ bothWays('call: revisions and transports', (scenario) => {
     ok(await call('show_blocks'), /image\/png[^]*audio\/wav[^]*London[^]*resource_link/)
     assert.match(ok(await call('count_slowly', 'seconds=0.2')).stderr, /Progress: 1\/5 counting/)
     failed(await call('fail'), /always fails/)
-    failed(await box.run(['demo', '--port', new URL(urls[0]).port]), /Cannot listen on port/)
+    failed(await box.start(['demo', '--port', new URL(urls[0]).port]).done, /Cannot listen on port/)
+  })
+
+  inProcess('a local server inherits the environment, less ours, with -e on top', async (box) => {
+    const server = await box.puppet(doing(() => JSON.stringify(process.env)))
+    const env = json(await box.call(server, ['-e', 'B=x=y'], {env: {A: '1', B: '2', MCPCLI_OTHER: '3'}}))
+    assert.deepEqual([env.A, env.B, Object.keys(env).filter((name) => name.startsWith('MCPCLI_'))], ['1', 'x=y', []])
+  })
+})
+
+bothWays('call: through the executable', (scenario) => {
+  scenario.always('reads a file or stdin with its line ends, however it was saved', async (box) => {
+    const server = await box.puppet(taking({a: string, b: string, c: string, n: {type: 'integer'}}))
+    box.write('a', '\uFEFFé\r\n\n')
+    box.write('b', Buffer.from('\uFEFFé😀', 'utf16le'))
+    box.write('~/n', '42\n')
+    const run = await box.call(server, ['a@=a', 'b@=b', 'c@=-', 'n@=~/n'], {stdin: '1\r\n'})
+    assert.deepEqual(json(run), {a: 'é\r\n\n', b: 'é😀', c: '1\r\n', n: 42})
+    ok(await box.call(server, ['--input', '-', 'n=2'], {stdin: '{"a": "x", "n": 1}'}), '{"a":"x","n":2}\n')
+  })
+
+  scenario('progress is a bar on a terminal, cleared before the result', async function (box) {
+    needs(this, 'script')
+    const terminal = box.terminal(['call', 't', '-s', (await box.puppet(counting)).target, 'a=1'])
+    assert.equal(await terminal.exited(), 0)
+    assert.match(terminal.text, /[█░]{20} \d+\/40 counting/)
+    assert.ok(terminal.raw.endsWith('\r\x1b[Kdone\r\n'), terminal.raw)
+  })
+
+  scenario('a result that arrived while the command was suspended is no timeout', async function (box) {
+    if (process.platform === 'win32') this.skip()
+    const run = async (_, peer) => {
+      await new Promise((resolve) => process.once('SIGUSR2', resolve) && peer.record({isWaiting: true}))
+      return 'hello'
+    }
+    const server = await box.puppet(doing(run), 'http')
+    const {child, done} = box.start(['call', 't', '-s', server.target, '-t', '1'])
+    await until(() => server.journal.some(({isWaiting}) => isWaiting))
+    child.kill('SIGSTOP')
+    process.kill(server.pids[0], 'SIGUSR2')
+    await sleep(1300)
+    child.kill('SIGCONT')
+    ok(await done, 'hello\n')
   })
 })

@@ -4,26 +4,27 @@ import {readFileSync} from 'node:fs'
 import {createServer} from 'node:https'
 import {join} from 'node:path'
 
-import {bothWays} from '../support/both-ways.js'
 import {needs, until} from '../support/processes.js'
 import {failed, ok} from '../support/sandbox.js'
 import {doing, EVERY_WAY, onEach, STREAMING} from '../support/transports.js'
+import {inProcess, onAllAtOnce} from './in-process.js'
 
 // With no timeout, a failure that is not noticed at once hangs the test.
 const NO_TIMEOUT = ['-t', '0']
 
-bothWays('failures name their cause', (scenario) => {
-  scenario('a server that dies: its status or signal, and its last words', async (box) => {
+describe('failures name their cause', () => {
+  inProcess('a server that dies: its status or signal, and its last words', async (box) => {
     const call = (script) => box.call({target: `sh -c '${script}'`}, NO_TIMEOUT)
     const early = failed(await call('printf "KEY is not set" >&2; exit 3'), /exited with status 3[^]*KEY is not set/)
     assert.doesNotMatch(early.stderr, /may have run/)
     failed(await call('kill -9 $$'), /killed by SIGKILL/)
     failed(await call('echo "usage: serve DIR"'), /status 0[^]*usage: serve DIR/)
-    failed(await call('exec >&-; cat >/dev/null'), /closed its stdout/)
-    failed(await call('sleep 20 & exit 4'), /status 4/)
+    const [closed, orphaned] = await Promise.all([call('exec >&-; cat >/dev/null'), call('sleep 20 & exit 4')])
+    failed(closed, /closed its stdout/)
+    failed(orphaned, /status 4/)
   })
 
-  scenario('a missing program, folder or interpreter, and a file that is no program', async (box) => {
+  inProcess('a missing program, folder or interpreter, and a file that is no program', async (box) => {
     failed(await box.call({target: 'no-such-program --flag'}), /program "no-such-program" was not found/)
     failed(await box.call({target: box.write('plain', 'x')}), /not an executable file/)
     for (const target of ['localhost:8080/mcp', 'example.com/mcp'])
@@ -38,7 +39,7 @@ bothWays('failures name their cause', (scenario) => {
     }
   })
 
-  scenario('a bad certificate, and a refused connection', async function (box) {
+  inProcess('a bad certificate, and a refused connection', async function (box) {
     needs(this, 'openssl')
     const words =
       'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost -keyout key -out cert'
@@ -52,28 +53,27 @@ bothWays('failures name their cause', (scenario) => {
     for (const flags of [[], ['--transport', 'sse']]) failed(await box.call({target}, flags), /connection was refused/)
   })
 
-  scenario('an HTTP status, which a failed fallback to SSE does not hide', async (box) => {
+  inProcess('an HTTP status, which a failed fallback to SSE does not hide', async (box) => {
     const http = ({headers, method}, response) =>
       method === 'GET'
         ? response.writeHead(418).end()
-        : response.writeHead(Number(headers['x-status'])).end('Wrong tenant')
+        : response.writeHead(Number(headers['x-status']), {'retry-after': 0}).end('Wrong tenant')
     const server = await box.puppet({http}, 'http')
-    for (const status of [400, 403, 404, 429, 500, 502])
-      failed(
-        await box.call(server, ['-H', `X-Status: ${status}`]),
-        new RegExp(`^Error: .*HTTP ${status}[^]*Wrong tenant`),
-      )
+    const statuses = [400, 403, 404, 429, 500, 502]
+    const runs = await Promise.all(statuses.map((status) => box.call(server, ['-H', `X-Status: ${status}`])))
+    for (const [index, run] of runs.entries())
+      failed(run, new RegExp(`^Error: .*HTTP ${statuses[index]}[^]*Wrong tenant`))
     failed(await box.call(server, ['-H', 'X-Status: 200']), /holds no JSON-RPC reply/)
   })
 
-  onEach(scenario, EVERY_WAY, 'a cut fails the call at once, and it is not sent again', async (box, serve) => {
+  onEach(inProcess, EVERY_WAY, 'a cut fails the call at once, and it is not sent again', async (box, serve) => {
     const server = await serve(doing((_, peer) => peer.cut()))
     const run = await box.call(server, [...NO_TIMEOUT, '--json'])
     assert.match(run.stderr, /(status 7|was cut|was lost).* The tool may have run/)
     assert.deepEqual([run.status, JSON.parse(run.stdout).error.mayHaveRun, server.calls.length], [1, true, 1])
   })
 
-  scenario('so does a body that ends early, a reply to something else, or a 5xx', async (box) => {
+  inProcess('so does a body that ends early, a reply to something else, or a 5xx', async (box) => {
     const http = ({headers}, response, message) => {
       if (message?.method !== 'tools/call') return false
       const head = (type, more) => response.writeHead(200, {'content-type': type, ...more})
@@ -96,7 +96,7 @@ bothWays('failures name their cause', (scenario) => {
   })
 
   onEach(
-    scenario,
+    inProcess,
     ['stdio', 'sse', 'http', 'http with JSON replies'],
     'so does a reply that is no JSON',
     async (box, serve) => {
@@ -105,7 +105,7 @@ bothWays('failures name their cause', (scenario) => {
     },
   )
 
-  scenario('a stream that the server offers to resume is resumed', async (box) => {
+  inProcess('a stream that the server offers to resume is resumed', async (box) => {
     const http = ({headers}, response, message) => {
       const place = headers['last-event-id']
       if (message?.method !== 'tools/call' && !place) return false
@@ -125,14 +125,14 @@ bothWays('failures name their cause', (scenario) => {
     assert.equal(server.httpRequests.filter(({rpc}) => rpc === 'tools/call').length, 2)
   })
 
-  onEach(scenario, STREAMING, 'a timeout that is given is hard, and cancels the call', async (box, serve, way) => {
+  onAllAtOnce(STREAMING, 'a timeout that is given is hard, and cancels the call', async (box, serve, way) => {
     const http = (_, response, message) => void (message?.method === 'tools/call' && (globalThis.response = response))
     const run = async (_, peer) => {
       globalThis.response?.on('close', () => peer.record({closed: true}))
       for (let progress = 0; ; await peer.sleep(100)) peer.progress({progress: progress++})
     }
-    const server = await serve(doing(run, {http}))
-    failed(await box.call(server, ['-t', '2.5']), /Timed out after 2\.5 s.*may have run[^]*--timeout/)
+    const server = await serve(doing(run, {http, start: () => process.stdin.on('end', process.exit)}))
+    failed(await box.call(server, ['-t', '2']), /Timed out after 2 s.*may have run[^]*--timeout/)
     // Under 2026-07-28, closing a request's stream is how HTTP cancels it.
     if (way === 'modern http') await until(() => server.journal.some(({closed}) => closed))
     else
@@ -142,14 +142,14 @@ bothWays('failures name their cause', (scenario) => {
       )
   })
 
-  scenario('a server that never answers times out, with its last words', async (box) => {
+  inProcess('a server that never answers times out, with its last words', async (box) => {
     const target = `sh -c 'echo "waiting for a lock" >&2; cat >/dev/null'`
-    failed(await box.call({target}, ['-t', '1']), /Timed out .* handshake[^]*waiting for a lock/)
-    failed(await box.call(await box.puppet({http: () => true}, 'http'), ['-t', '0.5']), /Timed out .* handshake/)
+    failed(await box.call({target}, ['-t', '0.5']), /Timed out .* handshake[^]*waiting for a lock/)
+    failed(await box.call(await box.puppet({http: () => true}, 'http'), ['-t', '0.1']), /Timed out .* handshake/)
   })
 
-  scenario('what a server printed in place of an answer is shown, and no earlier noise', async (box) => {
-    const stuckAfter = (script) => box.call({target: `sh -c '${script}; cat >/dev/null'`}, ['-t', '3'])
+  inProcess('what a server printed in place of an answer is shown, and no earlier noise', async (box) => {
+    const stuckAfter = (script) => box.call({target: `sh -c '${script}; cat >/dev/null'`}, ['-t', '1'])
     const [notice, prompt] = await Promise.all([stuckAfter('echo Log in first'), stuckAfter('printf Password:')])
     failed(notice, /Timed out[^]*On stdout.*\n {2}Log in first/)
     failed(prompt, /Timed out[^]*no newline after it: Password:/)

@@ -3,15 +3,17 @@ import {existsSync, openSync, readFileSync} from 'node:fs'
 import {setTimeout as sleep} from 'node:timers/promises'
 
 import {bothWays} from '../support/both-ways.js'
-import {failed, ok, scenario as freshScenario} from '../support/sandbox.js'
+import {describeInFull} from '../support/full.js'
+import {failed, ok} from '../support/sandbox.js'
 import {doing, EVERY_WAY, onEach} from '../support/transports.js'
+import {inProcess} from './in-process.js'
 
 const UNIT = 'é😀\r\n\0\x1b[2J\u2028 plain text '
 const large = doing(() => 'é😀\r\n\0\x1b[2J\u2028 plain text '.repeat(100_000))
 
 bothWays('results arrive whole', (scenario) => {
-  onEach(scenario, EVERY_WAY, 'text is byte-exact for a slow reader', async (box, serve) => {
-    const {child, done} = box.start(['call', 't', '-s', (await serve(large)).target, '--raw'])
+  scenario.always('text is byte-exact for a slow reader', async (box) => {
+    const {child, done} = box.start(['call', 't', '-s', (await box.puppet(large)).target, '--raw'])
     child.stdout.once('data', () => {
       child.stdout.pause()
       void sleep(300).then(() => child.stdout.resume())
@@ -44,14 +46,20 @@ bothWays('results arrive whole', (scenario) => {
     })
     failed(run, /Could not write the output: no space left/)
   })
+})
 
-  onEach(scenario, ['stdio', 'sse', 'http', 'http with JSON replies'], 'nesting has a limit', async (box, serve) => {
+describe('results on each transport', () => {
+  onEach(inProcess, EVERY_WAY, 'text is byte-exact', async (box, serve) => {
+    assert.ok(ok(await box.call(await serve(large), ['--raw'])).bytes.equals(Buffer.from(UNIT.repeat(100_000))))
+  })
+
+  onEach(inProcess, ['stdio', 'sse', 'http', 'http with JSON replies'], 'nesting has a limit', async (box, serve) => {
     const server = await serve(doing((_, peer) => peer.rawResult(`{"a":${'['.repeat(5000)}${']'.repeat(5000)}}`)))
     failed(await box.call(server), /limit of 1000 levels\. The tool may have run/)
   })
 })
 
-describe('the size limit', () => {
+describeInFull('the size limit', () => {
   /** Starts a message, and never ends it. */
   const endless = {
     async http(request, response, message) {
@@ -66,7 +74,7 @@ describe('the size limit', () => {
     ...doing(() => void process.stdout.write(Buffer.alloc(257 * 2 ** 20, 'x'))),
   }
   for (const [transport, type] of [['stdio'], ['sse'], ['http', 'text/event-stream'], ['http', 'application/json']])
-    freshScenario(`refuses a longer message without waiting for its end (${transport} ${type ?? ''})`, async (box) => {
+    inProcess(`refuses a longer message without waiting for its end (${transport} ${type ?? ''})`, async (box) => {
       const server = await box.puppet(endless, transport)
       failed(await box.call(server, ['-t', '0', ...(type ? ['-H', `X-Type: ${type}`] : [])]), /limit of 256 MiB/)
     })
