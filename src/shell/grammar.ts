@@ -2,8 +2,10 @@
 import {messageOf, usageError} from '../errors.js'
 import {splitWords} from '../text/words.js'
 
+/** Their commands have two words. */
+const TOPICS = ['prompts', 'resources']
 /** The commands that run as they do outside, with the shell's server. */
-const COMMANDS = ['call', 'describe', 'info', 'list', 'prompts', 'resources']
+const COMMANDS = ['call', 'describe', 'info', 'list', 'request', ...TOPICS]
 const OWN = ['exit', 'help', 'restart'] as const
 
 export const FIRST_WORDS = [...COMMANDS, ...OWN]
@@ -15,6 +17,7 @@ describe TOOL                  one tool in full
 info                           the server
 resources list|read|watch URI
 prompts list|get NAME key=value…
+request METHOD key=value…      send any request
 restart                        start the server again
 exit                           or Ctrl-D. Ctrl-C cancels the running call.
 Flags such as --json, --structured and --save work as they do outside.`
@@ -35,14 +38,22 @@ export function readAction(line: string): Action {
     throw usageError(`${own} takes no arguments.`, `To call a tool of that name, write: call ${own} …`)
   if (own) return own
   if (rest.includes('--help') || rest.includes('-h')) return COMMANDS.includes(first) ? 'help' : ['describe', first]
-  if (
-    rest.some((word, index) => /^(?:[^=]+@|--input)=-$/.test(word) || (word === '-' && rest[index - 1] === '--input'))
-  )
-    throw usageError(
-      'The shell reads its lines from stdin, so an argument cannot come from there.',
-      'Put it in a file.',
+  return refuseStdin(asCommand(words))
+}
+
+/** The words, if none of them reads stdin. */
+export function refuseStdin(words: string[]): string[] {
+  const readsStdin = (word: string, index: number): boolean =>
+    /^(?:(?:--[\w-]+=)?[^=]+@|--input)=(?:-|\/dev\/stdin)$/.test(
+      words[index - 1] === '--input' ? `--input=${word}` : word,
     )
-  return asCommand(words)
+  if (!words.some(readsStdin)) return words
+  throw usageError('The shell reads its lines from stdin, so an argument cannot come from there.', 'Put it in a file.')
+}
+
+/** The index of the word after a command's name, which names the tool, the URI or the like. */
+export function subjectIndex([first]: string[]): number {
+  return TOPICS.includes(first!) ? 2 : 1
 }
 
 function wordsOf(line: string): string[] {

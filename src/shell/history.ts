@@ -7,6 +7,7 @@ import {stateFolder} from '../files/folders.js'
 import {readTextSync} from '../files/read.js'
 import {updateFile} from '../files/store.js'
 import type {Context} from '../terminal/context.js'
+import type {Secrets} from '../text/secrets.js'
 import {splitWords} from '../text/words.js'
 
 const MOST_LINES = 1000
@@ -31,7 +32,7 @@ export class History {
   /** As in bash, a line that starts with a space is not saved. Nor is one with a secret: masked, it would run wrong. */
   async save(line: string): Promise<void> {
     const {secrets, signal} = this.context
-    if (this.#hasFailed || !/^\S/.test(line) || secrets.areIn(wordsIn(line))) return
+    if (this.#hasFailed || !/^\S/.test(line) || holdsSecret(line, secrets)) return
     const append = (text: string): string =>
       `${[...linesOf(text).filter((old) => old !== line), line].slice(-MOST_LINES).join('\n')}\n`
     await updateFile(this.#path, append, {signal}).catch((error: unknown) => this.#giveUp(error))
@@ -43,11 +44,16 @@ export class History {
   }
 }
 
+/** A known secret that holds a space or a quote may be in no one word. */
+function holdsSecret(line: string, secrets: Secrets): boolean {
+  return secrets.mask(line) !== line || secrets.areIn(wordsIn(line))
+}
+
 /** A line whose quotes are not closed may hold a secret all the same. */
 function wordsIn(line: string): string[] {
   try {
-    return [...splitWords(line), line]
+    return splitWords(line)
   } catch {
-    return [...line.split(/[\s'"]+/), line]
+    return line.split(/[\s'"]+/)
   }
 }

@@ -2,7 +2,7 @@
 import type {AsyncCompleter, Interface} from 'node:readline'
 import {Writable} from 'node:stream'
 
-import {abortable, deferred, type Deferred} from '../waiting.js'
+import {abortable, deferred} from '../waiting.js'
 import type {Caller} from './context.js'
 import type {Interrupts} from './interrupts.js'
 import type {Notices} from './notices.js'
@@ -17,11 +17,12 @@ export interface AskOptions {
 }
 
 export class Prompter {
-  #hasEnded = false
+  #editor?: Interface
+  #isInterjecting = false
   /** Lines that came before they were asked for: piped or pasted ones. */
-  readonly #lines: string[] = []
-  #pipe?: Interface
-  #wake?: Deferred<void>
+  #lines: string[] = []
+  #pipe?: AsyncIterator<string[], void>
+  #reading?: Promise<IteratorResult<string[], void>>
 
   constructor(
     private readonly caller: Caller,
@@ -49,12 +50,37 @@ export class Prompter {
     return /^y(?:es)?$/i.test((await this.ask(`${question} [y/N] `, {signal}))?.trim() ?? '')
   }
 
-  /** The next line of stdin, with no prompt and no editing. */
+  /** Lets `work` write to the terminal while a line is being edited, and then draws that line again. */
+  async interject(work: () => Promise<void>): Promise<void> {
+    const editor = this.#editor
+    if (editor) {
+      const {rows} = editor.getCursorPos()
+      this.notices.sink.write(`${rows > 0 ? `\x1b[${rows}A` : ''}\r\x1b[J`).catch(() => {})
+    }
+    this.#isInterjecting = true
+    try {
+      await work()
+    } finally {
+      this.#isInterjecting = false
+      if (editor && editor === this.#editor) {
+        // The editor starts by moving up to the first row of its line, so that room is made for it.
+        this.notices.text('\n'.repeat(editor.getCursorPos().rows))
+        editor.prompt(true)
+      }
+    }
+  }
+
+  /** The next line of stdin, with no prompt and no editing. Throws if stdin cannot be read, or is not text. */
   async nextLine(signal?: AbortSignal): Promise<string | undefined> {
-    const {createInterface} = await import('node:readline')
-    if (!this.#pipe)
-      this.#pipe = this.#listenTo(createInterface({crlfDelay: Infinity, input: this.caller.stdin(), terminal: false}))
-    return (await this.#take(signal))?.replace(/^\uFEFF/, '')
+    this.#pipe ??= (await import('./piped-lines.js')).pipedLines(this.caller)
+    while (this.#lines.length === 0) {
+      // A wait that is aborted leaves its read for the next one.
+      const {done, value} = await this.#wait((this.#reading ??= this.#pipe.next()), signal)
+      this.#reading = undefined
+      if (done) return undefined
+      this.#lines = this.#lines.concat(value)
+    }
+    return this.#lines.shift()
   }
 
   show(text: string): void {
@@ -63,12 +89,14 @@ export class Prompter {
 
   /** Hands lines back, to be read again. */
   unread(lines: string[]): void {
-    this.#lines.unshift(...lines)
+    this.#lines = lines.concat(this.#lines)
   }
 
   async #edit(prompt: string, {completer, history, isSecret, signal}: AskOptions): Promise<string | undefined> {
     const {createInterface} = await import('node:readline')
     const {sink} = this.notices
+    // The keys belong to the line that was being edited first.
+    if (this.#isInterjecting && this.#editor) return undefined
     if (this.#lines.length > 0) {
       this.notices.line(prompt + (isSecret ? '' : this.#lines[0]))
       return this.#lines.shift()
@@ -92,36 +120,28 @@ export class Prompter {
       prompt: this.notices.safe(prompt),
       terminal: true,
     })
-    this.#listenTo(editor).on('SIGINT', () => this.interrupts.raise('SIGINT'))
-    editor.prompt()
+    const answered = deferred()
+    editor.on('line', (line) => {
+      this.#lines.push(line)
+      answered.resolve()
+    })
+    editor.on('close', answered.resolve).on('error', () => answered.resolve())
+    editor.on('SIGINT', () => this.interrupts.raise('SIGINT')).prompt()
     isMuted = isSecret === true
+    this.#editor = editor
     let answer: string | undefined
     try {
-      return (answer = await this.#take(signal))
+      await this.#wait(answered.promise, signal)
+      return (answer = this.#lines.shift())
     } finally {
+      this.#editor = undefined
       editor.close()
-      this.#hasEnded = false
       if (answer === undefined || isSecret) this.notices.text('\n')
     }
   }
 
-  #listenTo(reader: Interface): Interface {
-    const end = (): void => {
-      this.#hasEnded = true
-      this.#wake?.resolve()
-    }
-    reader.on('line', (line) => {
-      this.#lines.push(line)
-      this.#wake?.resolve()
-    })
-    return reader.on('close', end).on('error', end)
-  }
-
-  async #take(signal?: AbortSignal): Promise<string | undefined> {
-    if (this.#lines.length === 0 && !this.#hasEnded) {
-      const arrival = abortable((this.#wake = deferred()).promise, this.interrupts.signal)
-      await (signal ? abortable(arrival, signal) : arrival)
-    }
-    return this.#lines.shift()
+  #wait<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+    const arrival = abortable(work, this.interrupts.signal)
+    return signal ? abortable(arrival, signal) : arrival
   }
 }

@@ -1,0 +1,50 @@
+// The lines of a piped stdin. Nothing is read ahead of the chunk that is asked for.
+import {getBOMEncoding} from '@exodus/bytes/encoding-lite.js'
+
+import {notText, readChunks} from '../files/read.js'
+import {MAX_MESSAGE_BYTES, tooLarge} from '../limits.js'
+import type {Caller} from './context.js'
+
+/** The lines that each chunk completes. UTF-8, or UTF-16 with a byte order mark; anything else is refused. */
+export async function* pipedLines(caller: Caller): AsyncGenerator<string[], void> {
+  let partial = ''
+  let endedInReturn = false
+  for await (const text of decode(readChunks({...caller, caller, signal: new AbortController().signal}, '-'))) {
+    if (text === '') continue
+    // A CR LF may be cut between two chunks.
+    const [first, ...rest] = text.slice(Number(endedInReturn && text.startsWith('\n'))).split(/\r\n?|\n/)
+    endedInReturn = text.endsWith('\r')
+    const lines = [partial + first, ...rest]
+    partial = lines.pop()!
+    if (partial.length > MAX_MESSAGE_BYTES) throw tooLarge('A line of stdin')
+    yield lines.map(withoutMark)
+  }
+  if (partial) yield [withoutMark(partial)]
+}
+
+/** Files that were joined with `cat` have a byte order mark each. */
+const withoutMark = (line: string): string => line.replace(/^\uFEFF/, '')
+
+async function* decode(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined
+  const textOf = (chunk?: Buffer): string => {
+    try {
+      const text = decoder!.decode(chunk, {stream: chunk !== undefined})
+      if (!text.includes('\0')) return text
+    } catch {
+      // The decoder's own message names no input.
+    }
+    throw notText('-')
+  }
+  let start = Buffer.alloc(0)
+  for await (const chunk of chunks) {
+    if (decoder) yield textOf(chunk)
+    // One byte that is not ASCII may be half of a byte order mark.
+    else if ((start = Buffer.concat([start, chunk])).length > 1 || start[0]! < 0x80) {
+      decoder = new TextDecoder(getBOMEncoding(start) ?? 'utf-8', {fatal: true})
+      yield textOf(start)
+    }
+  }
+  if (decoder) yield textOf()
+  else if (start.length > 0) throw notText('-')
+}
