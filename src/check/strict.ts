@@ -35,12 +35,19 @@ export class StrictCheck {
     const reasons = [
       faults.length > 0 && `The result of ${oneLine(tool.name)} is off the specification: ${shown}.`,
       await outcome.outputFault(),
-      ...this.#noise.take().map(({message}) => `The server wrote noise on stdout. ${oneLine(message)}`),
+      this.noiseFault()?.message,
     ].filter(Boolean)
     if (reasons.length === 0) return undefined
     const hint =
       'The tool has run. Correct the server, since stricter clients will refuse this; -vv shows what it sent.'
     return new CliError('PROTOCOL', reasons.join(' '), hint)
+  }
+
+  /** For a request that is no tool call, and so never comes to `faultOf`. */
+  noiseFault(): CliError | undefined {
+    const [noise] = this.#noise.take()
+    const hint = 'Have the server log to stderr, since stricter clients will refuse this.'
+    return noise && new CliError('PROTOCOL', `The server wrote noise on stdout. ${oneLine(noise.message)}`, hint)
   }
 
   /** For a further interaction on the same connection, such as a line of the shell. */

@@ -1,68 +1,71 @@
+import {relative} from 'node:path'
 import type {AsyncCompleter} from 'node:readline'
 
 import * as Flags from '@oclif/core/flags'
 
-import type {Host} from '../cli/base-command.js'
 import {answerFlags, serverFlags} from '../cli/flags.js'
-import {ServerCommand, type ServerInput} from '../cli/server-command.js'
-import {hasCode, usageError} from '../errors.js'
-import type {Interaction} from '../interaction/interaction.js'
-import {asString} from '../json/values.js'
-import {HELP, readAction} from '../shell/grammar.js'
+import {LineCommand} from '../cli/line-command.js'
+import {strictFlag} from '../cli/output-flags.js'
+import {hasCode, isInterrupt} from '../errors.js'
+import type {Activity} from '../shell/edits.js'
+import {readAction} from '../shell/grammar.js'
+import type {Watcher} from '../shell/watcher.js'
+import {counted} from '../text/count.js'
 import {oneLine, truncate} from '../text/escape.js'
-import {report} from '../terminal/report.js'
 
-export default class Shell extends ServerCommand {
+export default class Shell extends LineCommand {
   static override summary = 'Work with one server, line by line, over one connection.'
-  static override description = `A line is TOOL key=value…, or list, describe, info, resources …, prompts …, restart, help or exit. With piped input it runs the lines, stops at the first that fails, and then exits 1.`
+  static override description = `A line is TOOL key=value…, or list, describe, info, resources …, prompts …, request, restart, help or exit. With piped input it runs the lines, stops at the first that fails, and then exits 1.`
   static override usage = 'shell [--server SERVER] [FLAGS]'
-  static override examples = ['mcpcli shell -s ./server.py', "echo 'add_numbers a=1 b=2' | mcpcli shell -s demo"]
+  static override examples = [
+    'mcpcli shell -s ./server.py --watch',
+    "echo 'add_numbers a=1 b=2' | mcpcli shell -s demo",
+  ]
   static override flags = {
     ...serverFlags,
     ...answerFlags,
+    ...strictFlag,
     'keep-going': Flags.boolean({summary: 'With piped input, run the lines after one that fails.'}),
+    watch: Flags.boolean({summary: 'Start the server again when a file under its folder changes.'}),
   }
 
-  #input!: ServerInput
-  #interaction!: Interaction
-  #title = ''
+  #watcher?: Watcher
+
+  protected override async cleanUp(): Promise<unknown> {
+    await this.#watcher?.close()
+    return super.cleanUp()
+  }
 
   protected async execute(): Promise<number> {
-    const {interrupts, prompter} = this.context
-    const input = await this.read(Shell)
+    const {context} = this
+    const {prompter} = context
+    const {flags, raw} = await this.read(Shell)
+    const {watch, ...inherited} = flags
     // Piped lines are commands, and must never be taken for answers.
-    this.#input = {...input, flags: {...input.flags, 'no-input': input.flags['no-input'] || !prompter.hasPerson}}
-    await this.#connect()
+    const input = {flags: {...inherited, 'no-input': flags['no-input'] || !prompter.hasPerson}, raw}
+    await this.acquire({context, input, isStrict: flags.strict})
+    if (watch) await this.#watch()
+    await this.#inTurn('start', () => this.start()).catch(async (error: unknown) => {
+      // The next edit may mend it.
+      if (!watch || !prompter.hasPerson || isInterrupt(error)) throw error
+      await this.report(error)
+    })
     const nextLine = prompter.hasPerson ? await this.#editor() : (): Promise<string | undefined> => prompter.nextLine()
 
     let hasFailed = false
     for (let line, number = 1; (line = await nextLine()) !== undefined; number++) {
-      const run = (): Promise<'exit' | number> =>
-        this.#runLine(line).catch((error: unknown) => report(error, this.context))
-      // Ctrl-C ends only the line for a person, and all of a script.
-      const outcome = await (prompter.hasPerson ? interrupts.scoped(run) : run())
+      const outcome = await this.#runLine(line)
       if (outcome === 'exit') break
-      if (this.context.signal.aborted) return outcome || report(this.context.signal.reason, this.context)
+      if (context.signal.aborted) return outcome || this.report(context.signal.reason)
       hasFailed ||= outcome !== 0
-      if (hasFailed && !prompter.hasPerson && !input.flags['keep-going']) {
-        this.context.stderr.line(`Stopped at line ${number}. Pass --keep-going to run the lines after a failure.`)
+      if (hasFailed && !prompter.hasPerson && !flags['keep-going']) {
+        context.stderr.line(`Stopped at line ${number}. Pass --keep-going to run the lines after a failure.`)
         break
       }
-      if (outcome !== 0 && prompter.hasPerson && this.#interaction.connection.failure)
-        this.context.stderr.line('Type restart to start the server again.')
+      if (outcome !== 0 && prompter.hasPerson && this.interaction.connection.failure)
+        context.stderr.line('Type restart to start the server again.')
     }
     return Number(hasFailed && !prompter.hasPerson)
-  }
-
-  async #connect(): Promise<void> {
-    this.#interaction = await this.open(this.#input)
-    try {
-      const {serverInfo} = await this.#interaction.call().connect()
-      this.#title = asString(serverInfo.name) ?? this.#interaction.server.name
-    } finally {
-      // Each line listens through an interaction of its own. This one only holds the connection.
-      await this.#interaction.end()
-    }
   }
 
   async #editor(): Promise<() => Promise<string | undefined>> {
@@ -73,12 +76,12 @@ export default class Shell extends ServerCommand {
     ])
     const history = new History(this.context)
     const completer: AsyncCompleter = (line, done) =>
-      void completeLine(this.#interaction, line).then((result) => done(null, result))
+      void completeLine(this.interaction, line).then((result) => done(null, result))
     stderr.line(stderr.paint.dim('Type a tool’s name and its arguments, or help. Tab completes.'))
 
     return async () => {
       try {
-        const prompt = `${stderr.paint.cyan(truncate(oneLine(this.#title), 30))}> `
+        const prompt = `${stderr.paint.cyan(truncate(oneLine(this.title ?? this.interaction.server.name), 30))}> `
         const line = await interrupts.scoped(() => prompter.ask(prompt, {completer, history: history.lines}))
         if (line) await history.save(line)
         return line
@@ -89,23 +92,44 @@ export default class Shell extends ServerCommand {
     }
   }
 
-  async #runLine(line: string): Promise<'exit' | number> {
-    const action = readAction(line)
-    if (action === 'exit') return action
-    if (action === 'help') await this.context.stdout.line(HELP)
-    if (action === 'restart') {
-      await this.release(this.#interaction, true)
-      await this.#connect()
-    }
-    if (typeof action === 'string') return 0
+  #inTurn<T>(activity: Activity, work: () => Promise<T>): Promise<T> {
+    return this.#watcher ? this.#watcher.run(activity, work) : work()
+  }
 
-    const run = this.findCommand(action)
-    if (!run) throw usageError(`"${action.slice(0, 2).join(' ')}" is not a command.`, 'Type help to see them all.')
-    const {connection, server} = this.#interaction
-    const connections: Host['connections'] = {
-      acquire: () =>
-        Promise.resolve({connection, kept: this.leaseOf(this.#interaction)?.kept, release: () => Promise.resolve()}),
+  async #restartFor([first, ...others]: string[]): Promise<void> {
+    const {cwd, prompter, stderr} = this.context
+    const more = others.length > 0 ? ` and ${counted(others.length, 'more file')}` : ''
+    await prompter.interject(async () => {
+      stderr.line(`${oneLine(relative(cwd, first!))}${more} changed. Restarting the server.`)
+      await this.restart().catch((error: unknown) => this.report(error))
+    })
+  }
+
+  #runLine(line: string): Promise<'exit' | number> {
+    const {interrupts, prompter} = this.context
+    const attempt = async (): Promise<'exit' | number> => {
+      const action = readAction(line)
+      if (action === 'exit') return action
+      if (action === 'nothing') return 0
+      return (await this.#inTurn(action === 'restart' ? 'start' : 'line', () => this.runAction(action))).status
     }
-    return run({connections, context: this.context, inherited: this.#input, server})
+    const run = (): Promise<'exit' | number> => attempt().catch((error: unknown) => this.report(error))
+    // Ctrl-C ends only the line for a person, and all of a script.
+    return prompter.hasPerson ? interrupts.scoped(run) : run()
+  }
+
+  async #watch(): Promise<void> {
+    const {context} = this
+    const [{Watcher}, {watchedPaths}] = await Promise.all([
+      import('../shell/watcher.js'),
+      import('../shell/watched-paths.js'),
+    ])
+    const paths = watchedPaths(this.interaction.server)
+    this.#watcher = new Watcher(paths, {
+      onError: ({message}) => context.warn(message),
+      restart: (edited) => this.#restartFor(edited),
+    })
+    await this.#watcher.open(context.signal)
+    context.stderr.line(context.stderr.paint.dim(`Watching ${paths.folders.map(oneLine).join(' and ')}`))
   }
 }

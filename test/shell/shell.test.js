@@ -128,6 +128,45 @@ bothWays('shell', (scenario, isKept) => {
     )
   })
 
+  scenario.always('refuses a folder on stdin, and text that is not UTF-8', async (box) => {
+    const server = await box.puppet(script)
+    const line = 'exec node "$0" shell -s "$1" <.'
+    failed(
+      await box.launch('sh', ['-c', line, box.executable, server.target]).done,
+      /Cannot read stdin: .*directory/,
+      2,
+    )
+    const stdin = Buffer.from('locate zip=Zürich\n', 'latin1')
+    failed(await box.run(['shell', '-s', server.target], {stdin}), /stdin is not UTF-8/, 2)
+    assert.deepEqual(server.calls, [])
+  })
+
+  scenario('--strict fails the line after a banner, and one whose result is off the specification', async (box) => {
+    const {target} = await box.puppet({
+      tools: [
+        {name: 'good', run: () => 'good'},
+        {name: 'off', run: () => ({content: [{type: 'text'}]})},
+      ],
+    })
+    const noisy = target.replace(' ', ' --import \'data:text/javascript,console.log("Starting")\' ')
+    const run = await box.run(['shell', '--strict', '--keep-going', '-s', noisy], {stdin: 'list\ngood\noff\n'})
+    assert.match(
+      run.stderr,
+      /^Error: .*noise.*Starting\n.*\nError: The result of off is off the specification.*\n.*\n$/,
+    )
+    assert.equal(run.status, 1)
+  })
+
+  if (isKept)
+    scenario.always('carries on when restart is refused for the sake of another caller', async (box) => {
+      const server = await box.puppet(script)
+      box.start(['call', 'hang', '-s', server.target])
+      await until(() => server.calls.length === 1)
+      const run = await box.run(['shell', '--keep-going', '-s', server.target], {stdin: 'count\nrestart\ncount\n'})
+      assert.match(run.stderr, /left running, because another command is using it/)
+      assert.deepEqual([run.status, run.stdout, server.pids.length], [1, 'count=1\ncount=2\n', 1])
+    })
+
   scenario('reads an answer from a pipe once, and gives it after a cancelled call too', async (box) => {
     const run = async (_, peer) => {
       const form = {message: 'Who?', requestedSchema: {properties: {name: {type: 'string'}}}}
@@ -144,11 +183,12 @@ bothWays('shell', (scenario, isKept) => {
     assert.equal((await box.launch('sh', ['-c', line, box.executable, target]).done).stdout, 'Ada\nAda\n')
   })
 
-  scenario('reaches resources, prompts, info and help', async (box) => {
-    const stdin = 'resources read demo://cities.csv\nprompts get plan_trip city=Rome\ninfo\nadd_numbers --help\nhelp\n'
+  scenario('reaches resources, prompts, info, request and help', async (box) => {
+    const stdin =
+      'resources read demo://cities.csv\nprompts get plan_trip city=Rome\ninfo\nrequest tools/list\nadd_numbers --help\nhelp\n'
     ok(
       await box.run(['shell', '-s', 'demo'], {stdin}),
-      /London[^]*in Rome[^]*mcpcli-demo[^]*The first number[^]*restart/,
+      /London[^]*in Rome[^]*mcpcli-demo[^]*"inputSchema"[^]*The first number[^]*restart/,
     )
   })
 })
