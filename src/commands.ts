@@ -37,4 +37,5 @@ export const COMMANDS: CommandTable = {
   skill: () => import('./commands/skill.js'),
   'skills:get': () => import('./commands/skills/get.js'),
   'skills:list': () => import('./commands/skills/list.js'),
+  test: () => import('./commands/test.js'),
 }
