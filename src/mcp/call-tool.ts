@@ -106,9 +106,10 @@ async function prepare(
   const {fetchedAt, refusal} = await currentList(call, reusesList).catch((error: unknown) => {
     throw toCliError(error).with({unsent: true})
   })
+  const isLastTry = !reusesList || performance.now() - fetchedAt < DOUBTED_LIST_MS
   try {
     if (refusal && (validate === 'full' || requester.filter?.isReadOnly)) throw refusal
-    if (refusalOf('tools/call', {name}, call)) {
+    if (isLastTry && refusalOf('tools/call', {name}, call)) {
       // The message layer reports what it refuses, with the arguments, to whoever keeps a record.
       const params = {name, arguments: await argumentsFor(readTool({name})).catch(() => undefined)}
       ;(await call.connect()).layer.guard({jsonrpc: '2.0', method: 'tools/call', params}, call)
@@ -122,7 +123,7 @@ async function prepare(
       : findTool(call, name, 'If it is there but not listed, pass --validate off. ')
     return {tool, values: await checkArguments(tool, await argumentsFor(tool), validate, warn, requester.serverWords)}
   } catch (error) {
-    if (!reusesList || performance.now() - fetchedAt < DOUBTED_LIST_MS) throw error
+    if (isLastTry) throw error
     call.connection.tools.forget()
     return prepare(call, name, toArguments, {...options, reusesList: false})
   }
