@@ -11,6 +11,10 @@ import {didYouMean} from '../text/suggest.js'
 export type TransportExtension = Extension<TransportDeclaration>
 
 const SCRIPTS = ['.cjs', '.js', '.mjs', '.mts', '.pl', '.py', '.rb', '.sh', '.ts']
+export const REPLAY: TransportExtension = {
+  declaration: {name: 'replay', extensions: ['.jsonl'], module: './replay.js'},
+  load: () => import('./built-in/replay.js'),
+}
 export const BUILT_IN: TransportExtension[] = [
   {declaration: {name: 'stdio', module: './stdio.js'}, load: () => import('./built-in/stdio.js')},
   {
@@ -22,6 +26,7 @@ export const BUILT_IN: TransportExtension[] = [
     load: () => import('./built-in/http.js'),
   },
   {declaration: {name: 'sse', schemes: ['http', 'https'], module: './sse.js'}, load: () => import('./built-in/sse.js')},
+  REPLAY,
 ]
 
 /** Plugins come before built-ins. */
