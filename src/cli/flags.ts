@@ -33,6 +33,12 @@ export const serverFlags = {
   }),
   'no-input': Flags.boolean({helpGroup, summary: 'Never ask for anything.'}),
   protocol: Flags.string({helpGroup, helpValue: 'REVISION', options: REVISIONS, summary: 'Force a protocol revision.'}),
+  record: Flags.string({
+    ...takes('file'),
+    helpGroup,
+    helpValue: 'FILE',
+    summary: 'Append each message to this file, which -s FILE.jsonl replays. Or MCPCLI_RECORD.',
+  }),
   root: Flags.string({
     ...REPEATABLE,
     ...takes('folder'),
@@ -45,7 +51,7 @@ export const serverFlags = {
     char: 's',
     helpGroup,
     helpValue: 'SERVER',
-    summary: 'A configured name, demo, a URL, a script or a command line. Or MCPCLI_SERVER.',
+    summary: 'A configured name, demo, a URL, a script, a recording or a command line. Or MCPCLI_SERVER.',
   }),
   timeout: seconds({
     char: 't',

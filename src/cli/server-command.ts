@@ -16,7 +16,6 @@ import {BaseCommand, type Parsed, verbosityOf} from './base-command.js'
 import type {ServerFlags} from './flags.js'
 import {moveIfKept, readKeeping} from './keep-flags.js'
 
-export {verbosityOf}
 export type ServerInput = Pick<Parsed, 'raw'> & {flags: ServerFlags}
 
 type Values = Record<string, unknown>
@@ -35,6 +34,8 @@ export abstract class ServerCommand extends BaseCommand {
   #isKeepable = false
   readonly #leases = new Map<Interaction, Lease>()
   #plugins?: Plugins
+  /** The function that ends the recording of each. */
+  readonly #recordings = new Map<Interaction, () => void>()
   readonly #releases: Array<Promise<void>> = []
 
   protected get plugins(): Plugins {
@@ -82,6 +83,10 @@ export abstract class ServerCommand extends BaseCommand {
       verbosity: verbosityOf(input),
     })
     this.#leases.set(interaction, lease)
+    await this.record(interaction, flags).catch(async (error: unknown): Promise<never> => {
+      await this.release(interaction)
+      throw error
+    })
     return interaction
   }
 
@@ -94,10 +99,20 @@ export abstract class ServerCommand extends BaseCommand {
     return input
   }
 
+  /** Records the interaction until it is released, if a flag or a variable asks for that. */
+  protected async record(interaction: Interaction, flags: ServerFlags): Promise<void> {
+    const path = flags.record ?? (this.context.env.MCPCLI_RECORD || undefined)
+    if (path === undefined) return
+    const {record} = await import('../recording/record.js')
+    this.#recordings.set(interaction, record(interaction, path, this.leaseOf(interaction)?.kept !== undefined))
+  }
+
   protected async release(interaction: Interaction, discard = false): Promise<void> {
     // A kept server that another command is using refuses to be discarded, and the lease then stays.
     await this.#leases.get(interaction)?.release(discard)
     this.#leases.delete(interaction)
+    this.#recordings.get(interaction)?.()
+    this.#recordings.delete(interaction)
     await interaction.end()
   }
 

@@ -41,6 +41,7 @@ export default class Search extends ServerCommand {
     limit: Flags.integer({default: 5, helpValue: 'N', min: 1, summary: 'How many tools to print.'}),
     'no-input': serverFlags['no-input'],
     refresh: Flags.boolean({summary: 'Fetch every list again.'}),
+    record: serverFlags.record,
     timeout: serverFlags.timeout,
     verbose: serverFlags.verbose,
   }

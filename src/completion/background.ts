@@ -91,8 +91,8 @@ async function start(
   const child = spawn(process.execPath, [EXECUTABLE, ...words, ...flags, '--no-input'], {
     cwd,
     detached: true,
-    // Tab leaves no server running.
-    env: {...env, MCPCLI_KEEP_ALIVE: '0', MCPCLI_SESSION: undefined},
+    // Tab leaves no server running, and no line in a recording.
+    env: {...env, MCPCLI_KEEP_ALIVE: '0', MCPCLI_RECORD: undefined, MCPCLI_SESSION: undefined},
     stdio: ['ignore', output, 'ignore'],
     windowsHide: true,
   })

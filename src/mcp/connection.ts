@@ -11,7 +11,7 @@ import type {Era} from './handshake.js'
 import {MessageLayer} from './messages.js'
 import type {Askers} from './open-requests.js'
 import {type Endpoint, openFirstThatWorks, type TransportChoice} from './opening.js'
-import type {ConnectionEvent, Received, Requester} from './requester.js'
+import type {ConnectionEvent, Received, Requester, Traffic} from './requester.js'
 import {ServerOutput} from './server-log.js'
 import {addresseeOf, elicit, listRoots} from './server-requests.js'
 import {ToolCache} from './tool-cache.js'
@@ -31,10 +31,14 @@ export class Connection {
   failure?: CliError
   /** Whether a handshake has ever succeeded. */
   hasOpened = false
+  /** Each hears the traffic that has no owner, also while no requester has joined, as between the lines of a shell. */
+  readonly observers = new Set<(traffic: Traffic) => void>()
   /** What the server wrote beside its messages. */
   readonly output = new ServerOutput()
   readonly requesters = new Set<Requester>()
   readonly secrets = new ConnectionSecrets()
+  /** The text that each received message was parsed from. Whoever needs messages as they were written sets it. */
+  texts?: WeakMap<object, string>
   readonly tools = new ToolCache()
   /** The SDK's client on each transport that is up. */
   readonly #clients = new Map<MessageLayer, LenientClient | undefined>()
@@ -93,6 +97,7 @@ export class Connection {
   emit(event: ConnectionEvent): void {
     this.output.note(event)
     if (event.type === 'traffic' && event.owner) return event.owner.requester.onEvent?.(event)
+    if (event.type === 'traffic') for (const observer of this.observers) observer(event)
     for (const requester of this.requesters) requester.onEvent?.(event)
   }
 

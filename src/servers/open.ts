@@ -4,12 +4,13 @@ import type {Environment} from '../environment.js'
 import {isFile} from '../files/stats.js'
 import type {SharedFetch} from '../http/fetch.js'
 import {parseJson, parseVerbatim} from '../json/parse.js'
+import {isContainer} from '../json/values.js'
 import {Connection} from '../mcp/connection.js'
 import type {BridgedClient} from '../mcp/handshake.js'
 import type {Endpoint, EraMemory} from '../mcp/opening.js'
 import type {Transport} from '../plugin-api.js'
 import {createTransport, transportContext} from '../transports/context.js'
-import type {TransportExtension} from '../transports/registry.js'
+import {REPLAY, type TransportExtension} from '../transports/registry.js'
 import {eraMemory} from './eras.js'
 import type {Server} from './server.js'
 
@@ -35,13 +36,18 @@ export function open(target: Target): Connection {
 
 function endpointOf(target: Target, connection: Connection): Endpoint {
   const {bridged, server, transports} = target
+  connection.secrets.add(server.commandOutputs ?? [])
   let fetching: Promise<SharedFetch> | undefined
   const shared = (): Promise<SharedFetch> => (fetching ??= loadFetch(target, connection))
   const context = transportContext({
     fetch: async (input, init) => (await shared()).fetch(input, init),
     forgive: (kind, detail) => connection.emit({detail, kind, type: 'forgiven'}),
     log: (line) => connection.emit({line: String(line), type: 'log'}),
-    parse: (text) => (connection.keepsAllDigits ? parseVerbatim(text) : parseJson(text)),
+    parse(text) {
+      const value = connection.keepsAllDigits ? parseVerbatim(text) : parseJson(text)
+      if (isContainer(value)) connection.texts?.set(value, text)
+      return value
+    },
     preconnect: (url, count) => void shared().then(({remote}) => remote.preconnect(new URL(url), count)),
     signal: connection.signal,
     trace: (line) => connection.emit({line, type: 'trace'}),
@@ -53,7 +59,8 @@ function endpointOf(target: Target, connection: Connection): Endpoint {
     eras: isHosted && !target.isAnonymous && !bridged ? erasOf(target, shared) : undefined,
     hasLoginChanged: async () => (await fetching)?.hasLoginChanged() ?? false,
     isRemote: server.entry.url !== undefined,
-    protocol: server.protocol,
+    // A recording gives the handshake that it has, whichever revision is asked for.
+    protocol: transports[0] === REPLAY ? undefined : server.protocol,
     roots: server.roots ?? [],
     transports: transports.map((extension) => ({
       async create(): Promise<Transport> {
