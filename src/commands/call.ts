@@ -9,7 +9,6 @@ import {strictFlag, toolOutputFlags} from '../cli/output-flags.js'
 import {ResultCommand} from '../cli/result-command.js'
 import {takes} from '../completion/value-kinds.js'
 import {usageError} from '../errors.js'
-import {warmUpAjv} from '../schema/required.js'
 
 export default class Call extends ResultCommand {
   static override summary = 'Call a tool and print its result.'
@@ -69,7 +68,6 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
       serverWords,
       timeoutSeconds: timeout.seconds,
     }
-    setImmediate(warmUpAjv)
     const outcome = await interaction.callTool(args.tool, (tool) => gatherArguments(context, tool, raw, gathering), {
       isDryRun: flags['dry-run'],
       onChecked: () => printer.prepare(),

@@ -57,7 +57,7 @@ describe('failures name their cause', () => {
     const http = ({headers, method}, response) =>
       method === 'GET'
         ? response.writeHead(418).end()
-        : response.writeHead(Number(headers['x-status']), {'retry-after': 0}).end('Wrong tenant')
+        : response.writeHead(Number(headers['x-status']), {'retry-after': 600}).end('Wrong tenant')
     const server = await box.puppet({http}, 'http')
     const statuses = [400, 403, 404, 429, 500, 502]
     const runs = await Promise.all(statuses.map((status) => box.call(server, ['-H', `X-Status: ${status}`])))

@@ -31,7 +31,7 @@ describe('images', () => {
     const chunks = [...(await shown(box, wide, KITTY)).matchAll(/\x1b_G(.*?);(.{1,4096}?)\x1b\\/g)]
     assert.deepEqual(
       chunks.map((chunk) => chunk[1]),
-      ['a=T,f=100,c=120,q=2,m=1', 'q=2,m=1', 'q=2,m=0'],
+      ['a=T,f=100,c=80,q=2,m=1', 'q=2,m=1', 'q=2,m=0'],
     )
     assert.equal(chunks.map((chunk) => chunk[2]).join(''), wide)
   })
