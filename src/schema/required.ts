@@ -1,4 +1,4 @@
-// Finds missing required properties. Ajv is imported on first use, so that it can load while a server starts.
+// Finds missing required properties.
 import {asTyped} from './describe.js'
 import {discriminatorsOf, objectBranches} from './discriminators.js'
 import type {PlacedObject} from './objects.js'
@@ -44,10 +44,8 @@ export function choiceText(choice: string[][], prefix: string): string {
   return `either ${[...new Set(options)].join(' or ')}`
 }
 
-/** Ajv's first compilation is its slowest, so it is done while a server starts. */
-export function warmUpAjv(): void {
-  void import('./required-validator.js').then(({lacking}) => lacking({}, ['name']))
-}
+/** @deprecated The check is compiled ahead of time. */
+export function warmUpAjv(): void {}
 
 /** A value that chooses no branch is the cause, and the keys that the branches lack are only its effect. */
 function unknownDiscriminator({object, prefix, shape}: PlacedObject): Missing | undefined {
