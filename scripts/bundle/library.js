@@ -5,13 +5,14 @@ import {basename, dirname, join} from 'node:path'
 import {buildModules} from './modules.js'
 
 // For the dependencies that are CommonJS.
-const REQUIRE = `import{createRequire as makeRequire}from"node:module";const require=makeRequire(import.meta.url),__dirname=require("node:path").dirname(require("node:url").fileURLToPath(import.meta.url)),__filename=require("node:url").fileURLToPath(import.meta.url);`
+const REQUIRE = 'import{createRequire as makeRequire}from"node:module";const require=makeRequire(import.meta.url);'
 
 /** Resolves to the files for dist/, and the paths of all that went into them. */
 export async function buildLibrary(options, entry) {
   const {inputs, modules} = await buildModules({
     ...options,
     banner: {js: REQUIRE},
+    define: {__dirname: 'import.meta.dirname', __filename: 'import.meta.filename'},
     chunkNames: 'library-[hash]',
     entryPoints: {index: entry},
   })

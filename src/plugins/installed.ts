@@ -12,7 +12,6 @@ import {asArray, asObject, asString, type JsonObject} from '../json/values.js'
 import type {Environment} from '../environment.js'
 import {readDeclaration} from './declarations.js'
 import type {Extension} from './extension.js'
-import {nativeImport} from './native-import.js'
 
 export interface Plugins {
   /** What was skipped and why, a sentence each. */
@@ -69,6 +68,7 @@ export function readPackage(folder: string): JsonObject {
 }
 
 export async function importFile(path: string, query = ''): Promise<{default?: unknown}> {
+  const {nativeImport} = await import('./native-import.js')
   return (await nativeImport(pathToFileURL(path).href + query)) as {default?: unknown}
 }
 

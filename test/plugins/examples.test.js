@@ -55,7 +55,7 @@ describeInFull('plugins in a globally installed mcpcli', function () {
       ok(await call('big'), '9007199254740993\n')
       failed(await call('cut'), /mcpcli-plugin-websocket.*code 1011 \(the server exited\).*may have run/)
       failed(await box.run(['list', '-s', url]), /mcpcli-plugin-websocket.*401/)
-      failed(await box.run(['list', '-s', 'demo', '--transport', 'websocket']), /needs a ws:\/\/ or wss:\/\/ URL/)
+      failed(await box.run(['list', '-s', 'demo', '--transport', 'websocket']), /needs a ws:\/\/ or wss:\/\/ URL/, 2)
     })
 
     installed('checks the certificate of wss://', async function (box) {
