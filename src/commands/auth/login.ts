@@ -6,7 +6,7 @@ import {remoteFor} from '../../auth/remote-for.js'
 import {checkFlags, type Settings} from '../../auth/settings.js'
 import {statusOf} from '../../auth/status.js'
 import {REPEATABLE, seconds} from '../../cli/flag-kinds.js'
-import {jsonFlag, remoteFlags} from '../../cli/flags.js'
+import {jsonFlag, remoteFlags, serverFlags} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
 import {usageError} from '../../errors.js'
 import {oneLine} from '../../text/escape.js'
@@ -29,6 +29,7 @@ No browser is needed with MCPCLI_CLIENT_ID and a secret in MCPCLI_CLIENT_SECRET 
   static override flags = {
     ...remoteFlags,
     ...jsonFlag,
+    record: serverFlags.record,
     'auth-param': Flags.string({
       ...REPEATABLE,
       helpValue: 'NAME=VALUE',
@@ -99,7 +100,7 @@ No browser is needed with MCPCLI_CLIENT_ID and a secret in MCPCLI_CLIENT_SECRET 
       remote.owner.trace = (line): void => context.stderr.line(`${context.stderr.paint.dim('[oauth]')} ${line}`)
     const login = await logIn(context, remote, {
       ...settings,
-      challenge: await probe(context, target, verbosity),
+      challenge: await probe(context, target, (interaction) => this.record(interaction, flags)),
       mayPaste: true,
       opensBrowser: !flags['no-browser'],
       serverWords: this.serverWords(input, target.server),
