@@ -7,10 +7,12 @@ import type {Payload, Reply} from '../mcp/relay.js'
 import type {Outlet} from './client.js'
 import {errorReply, INVALID_REQUEST, PARSE_ERROR} from './replies.js'
 
+export type IncomingRequest = Payload & {id: unknown; type: 'request'}
+
 export type Incoming =
   | {id: unknown; reply: Reply; type: 'invalid'}
   | {id: unknown; reply: Reply; type: 'response'}
-  | (Payload & {id: unknown; type: 'request'})
+  | IncomingRequest
   | (Payload & {type: 'notification'})
 
 export function readMessages(text: string): Incoming | Incoming[] {
@@ -25,6 +27,10 @@ export function readMessages(text: string): Incoming | Incoming[] {
 
 export function isAnswered({type}: Incoming): boolean {
   return type === 'request' || type === 'invalid'
+}
+
+export function isGreeting(message: Incoming): message is IncomingRequest & {method: 'initialize'} {
+  return message.type === 'request' && message.method === 'initialize'
 }
 
 export function response(id: unknown, reply: Reply): JsonObject {

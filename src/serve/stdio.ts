@@ -9,7 +9,7 @@ import {abortable, deferred, settlesWithin} from '../waiting.js'
 import {Bridge, declaredBy} from './bridge.js'
 import type {Outlet} from './client.js'
 import {declaredIn, envelopeFault, hasEnvelope, revisionFault} from './envelope.js'
-import {gathering, type Incoming, isAnswered, readMessages, response} from './messages.js'
+import {gathering, type Incoming, type IncomingRequest, isAnswered, readMessages, response} from './messages.js'
 import {failureReply} from './replies.js'
 import type {Backend} from './upstream.js'
 
@@ -116,7 +116,7 @@ class StdioClient {
     this.#bridge = undefined
   }
 
-  #startsAfresh(request: Incoming & {type: 'request'}): boolean {
+  #startsAfresh(request: IncomingRequest): boolean {
     const bridge = this.#bridge
     if (!bridge) return true
     return hasEnvelope(request)

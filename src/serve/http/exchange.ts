@@ -63,12 +63,18 @@ export class Exchange implements Outlet {
     this.#write(':\n\n')
   }
 
+  /** Gives the client an id to resume from, before there is any message. */
+  prime(eventId: string, retryMs: number): boolean {
+    return this.takesStream && this.#write(`id: ${eventId}\nretry: ${retryMs}\ndata: \n\n`)
+  }
+
   refuse(status: number, message: string, id: unknown = null): void {
     this.#json(status, rpcResponse(id, errorReply(INVALID_REQUEST, message)))
   }
 
-  send(message: JsonObject): boolean {
-    return this.takesStream && this.#write(`event: message\ndata: ${stringifyJson(message)}\n\n`)
+  send(message: JsonObject, eventId?: string): boolean {
+    const id = eventId === undefined ? '' : `id: ${eventId}\n`
+    return this.takesStream && this.#write(`event: message\n${id}data: ${stringifyJson(message)}\n\n`)
   }
 
   #json(status: number, value: unknown): void {

@@ -11,7 +11,7 @@ import {MAX_MESSAGE_BYTES, tooLarge} from '../../limits.js'
 import {isModern} from '../../mcp/revisions.js'
 import {settlesWithin} from '../../waiting.js'
 import {hasEnvelope} from '../envelope.js'
-import {type Incoming, readMessages, response} from '../messages.js'
+import {type Incoming, isGreeting, readMessages, response} from '../messages.js'
 import type {Backend} from '../upstream.js'
 import {Access, secretFrom} from './access.js'
 import {Exchange} from './exchange.js'
@@ -112,9 +112,8 @@ class Endpoint {
       exchange.statusOf = (): number => 400
       return exchange.end(response(messages.id, messages.reply))
     }
-    const isGreeting = messages.type === 'request' && messages.method === 'initialize'
     const saysModern =
-      !isGreeting && !exchange.header(SESSION_HEADER) && isModern(exchange.header(REVISION_HEADER) ?? '')
+      !isGreeting(messages) && !exchange.header(SESSION_HEADER) && isModern(exchange.header(REVISION_HEADER) ?? '')
     if (saysModern || (messages.type !== 'response' && hasEnvelope(messages))) this.stateless.post(exchange, messages)
     else this.sessions.post(exchange, messages)
   }

@@ -6,9 +6,10 @@ import {FOREVER_MS} from '../../limits.js'
 import type {BridgedClient} from '../../mcp/handshake.js'
 import {isModern, REVISIONS} from '../../mcp/revisions.js'
 import {Bridge, declaredBy} from '../bridge.js'
-import {gathering, type Incoming, isAnswered} from '../messages.js'
+import {gathering, type Incoming, type IncomingRequest, isAnswered, isGreeting} from '../messages.js'
 import type {Backend} from '../upstream.js'
 import type {Exchange} from './exchange.js'
+import {ResumableReplies} from './resumable.js'
 
 export interface SessionLimits {
   /** 0 never ends a session for being idle. */
@@ -49,10 +50,9 @@ export class Sessions {
   }
 
   post(exchange: Exchange, messages: Incoming | Incoming[]): void {
-    const isGreeting = (message: Incoming): boolean => message.type === 'request' && message.method === 'initialize'
     if (Array.isArray(messages) && messages.some(isGreeting)) exchange.refuse(400, 'initialize must come alone.')
     else if (!Array.isArray(messages) && isGreeting(messages))
-      this.#open(exchange, messages as Incoming & {type: 'request'})
+      this.#open(exchange, messages)
     else this.#find(exchange, (messages as {id?: unknown}).id)?.post(exchange, messages)
   }
 
@@ -85,7 +85,7 @@ export class Sessions {
     return true
   }
 
-  #open(exchange: Exchange, greeting: Incoming & {type: 'request'}): void {
+  #open(exchange: Exchange, greeting: IncomingRequest): void {
     const {limits} = this
     const {response} = exchange
     if (!this.#makeRoom()) {
@@ -111,12 +111,15 @@ class Session {
   /** The GET stream and the POSTs that await a reply, oldest first. */
   readonly #exchanges = new Set<Exchange>()
   #isClosed = false
+  readonly #replies = new ResumableReplies()
   #stream?: Exchange
+  readonly #takesPriming: boolean
   readonly #timer?: NodeJS.Timeout
   #undelivered: JsonObject[] = []
 
   constructor(backend: Backend, declared: BridgedClient, idleMs: number, onIdle: () => void) {
     this.bridge = new Bridge(backend, declared, (message) => this.#deliver(message))
+    this.#takesPriming = declared.revision! >= '2025-11-25'
     if (idleMs > 0) this.#timer = setTimeout(() => this.#exchanges.size === 0 && onIdle(), Math.min(idleMs, FOREVER_MS))
   }
 
@@ -129,6 +132,11 @@ class Session {
 
   /** A client whose stream was cut may come back before the cut is noticed here, so the newest stream wins. */
   listen(exchange: Exchange): void {
+    const lastEventId = exchange.header('last-event-id')
+    if (lastEventId) {
+      if (this.#replies.resume(exchange, lastEventId)) return this.#hold(exchange)
+      return exchange.refuse(400, 'The reply of that Last-Event-ID is no longer kept. Its request may have run.')
+    }
     this.#stream?.end()
     this.#stream = exchange
     exchange.openStream()
@@ -139,7 +147,8 @@ class Session {
     const all = [messages].flat()
     const count = all.filter(isAnswered).length
     if (count > 0) this.#hold(exchange)
-    const outlet = Array.isArray(messages) ? gathering(count, exchange) : exchange
+    const reply = count === 0 || all.some(isGreeting) ? exchange : this.#replies.open(exchange, this.#takesPriming)
+    const outlet = Array.isArray(messages) ? gathering(count, reply) : reply
     for (const message of all) this.bridge.receive(message, outlet)
     if (count > 0) return
     exchange.accept()
