@@ -6,6 +6,7 @@ import {readKeeping} from '../cli/keep-flags.js'
 import {ServerCommand} from '../cli/server-command.js'
 import {isKept} from '../keep-alive/keeping.js'
 import {chained, refuseLoop} from '../serve/chain.js'
+import {SmallHeap} from '../serve/heap.js'
 import {serveStdio} from '../serve/stdio.js'
 import type {Backend} from '../serve/upstream.js'
 import type {Target} from '../servers/open.js'
@@ -47,6 +48,12 @@ With --port it serves Streamable HTTP on loopback, and prints its URL. The URL h
     }),
   }
 
+  readonly #heap = new SmallHeap()
+
+  protected override cleanUp(): Promise<unknown> {
+    return Promise.all([super.cleanUp(), this.#heap.restore()])
+  }
+
   protected async execute(): Promise<void> {
     const {context, host} = this
     const parsed = await this.read(Serve)
@@ -58,7 +65,12 @@ With --port it serves Streamable HTTP on loopback, and prints its URL. The URL h
     const backend: Backend = {
       context,
       isKept: host.connections !== undefined && isKept(readKeeping(flags, context.env, server)),
-      open: (bridged) => this.open(input, {bridged, server}),
+      open: async (bridged) => {
+        const interaction = await this.open(input, {bridged, server})
+        // The keep-alive process has other work too.
+        if (!host.connections) interaction.listeners.add(this.#heap.onEvent)
+        return interaction
+      },
       release: (interaction) => this.release(interaction),
     }
     if (flags.port === undefined) return serveStdio(backend)

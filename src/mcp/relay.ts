@@ -1,15 +1,17 @@
 // Passes a bridged client's messages to a server and back, on the message layer, with no member or digit changed.
 // Only ids and progress tokens are replaced, since other clients may share the connection.
-import {type CliError, hasCode, toCliError} from '../errors.js'
+import {type CliError, toCliError} from '../errors.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
-import {prepareRawCall} from './any-request.js'
+import {deferred, type Deferred} from '../waiting.js'
 import {Call, type CallOptions} from './call.js'
 import type {Channel} from './channel.js'
 import type {Connection} from './connection.js'
-import {interruption, type Timeout} from './deadline.js'
+import {type Deadline, interruption, type Timeout} from './deadline.js'
 import {withDoubt} from './failures.js'
 import {needsList, refusalOf} from './guard.js'
+import {paramHeaders} from './header-marks.js'
 import type {ConnectionEvent, Owner, Received, Requester} from './requester.js'
+import type {ToolList} from './tool-cache.js'
 import {currentList} from './tools.js'
 
 export type Reply = {error: JsonObject; result?: undefined} | {error?: undefined; result: JsonObject}
@@ -35,6 +37,11 @@ export interface Sender {
   onQuestion?(question: Question): boolean
   /** Its reason is an error, or the params of the client's cancellation. */
   readonly signal: AbortSignal
+  /**
+   * In place of a listener on `signal`, which then need never be made: on Node 20 each signal keeps all that it refers
+   * to alive until a full garbage collection. Returns the function that ends the watch.
+   */
+  watch?(onAbort: () => void): () => void
 }
 
 /** Takes what belongs to no request. */
@@ -45,6 +52,8 @@ export interface RelayListener {
   onQuestion(question: Question): void
 }
 
+type Headers = Record<string, string>
+
 export const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId'
 export const NO_TIMEOUT: Timeout = {isHard: true, seconds: 0}
 
@@ -54,20 +63,30 @@ const CHANGES = /^notifications\/(?:\w+\/list_changed|resources\/updated)$/
 const DOUBTED_LIST_MS = 1000
 const MOST_TASK_TOKENS = 1000
 
-/** A request on its way. */
+/** A request on its way. The relay gives it up itself, so its call has only the signal of the whole command. */
 class Relayed extends Call {
-  channel?: Channel
-  /** As the client gave it. */
-  progressToken?: unknown
-  reject?: (cause: CliError) => void
-  resolve?: (reply: Reply) => void
+  /** Its latest sending. */
+  exchange?: Deferred<Reply> & {channel: Channel; id: number; stream: AbortController}
+  isGivenUp = false
 
   constructor(
     connection: Connection,
     options: CallOptions,
+    readonly request: Payload,
     readonly sender: Sender,
   ) {
     super(connection, options)
+  }
+
+  /** As the client gave it. */
+  get progressToken(): unknown {
+    return asObject(this.request.params?._meta).progressToken
+  }
+
+  /** Tells the server, with these params of a cancellation. */
+  cancel(cause: CliError, params: JsonObject = {}): void {
+    this.exchange?.channel.cancel(this.exchange.id, this.exchange.stream, this, params)
+    this.exchange?.reject(cause)
   }
 }
 
@@ -110,16 +129,13 @@ export class Relay {
    */
   async findTool(
     name: unknown,
-    signal: AbortSignal,
-    holds: (tool: JsonObject | undefined, call: Call) => boolean = Boolean,
+    sender: Pick<Sender, 'signal'>,
+    holds: (tool?: JsonObject, tools?: JsonObject[]) => boolean = Boolean,
   ): Promise<JsonObject | undefined> {
-    const call = this.#listCall(signal)
     for (let isLast = false; ; isLast = true) {
-      const {definitions, fetchedAt} = await currentList(call, true).catch((error: unknown) => {
-        throw toCliError(error).with({unsent: true})
-      })
+      const {definitions, fetchedAt} = this.connection.tools.list ?? (await this.#fetchTools(sender.signal))
       const tool = definitions.find((definition) => definition.name === name)
-      if (isLast || holds(tool, call) || performance.now() - fetchedAt < DOUBTED_LIST_MS) return tool
+      if (holds(tool, definitions) || isLast || performance.now() - fetchedAt < DOUBTED_LIST_MS) return tool
       this.connection.tools.forget()
     }
   }
@@ -136,54 +152,57 @@ export class Relay {
   }
 
   /** Resolves to the server's own reply, error or not. Rejects with a CliError when there is none. */
-  async request(request: Payload, sender: Sender, timeout = this.options.timeout): Promise<Reply> {
-    const {caller, signal} = sender
-    const requester = caller ? {...this.#requester, caller} : this.#requester
-    const call = new Relayed(this.connection, {requester, signal, timeout}, sender)
+  request(request: Payload, sender: Sender, timeout = this.options.timeout): Promise<Reply> {
+    const requester = sender.caller ? {...this.#requester, caller: sender.caller} : this.#requester
+    const call = new Relayed(this.connection, {...this.options, requester, timeout}, request, sender)
     // The guards must not judge by an older list than the client has.
     if (request.method === 'tools/list') this.connection.tools.forget()
-    if (request.method !== 'tools/call' || !this.#needsList(request)) return this.#send(call, request)
 
-    const headers = await this.#prepare(call, request)
-    const reply = await this.#send(call, request, headers)
-    if (!headers || reply.error?.code !== HEADER_MISMATCH) return reply
-    // The headers are checked before the tool runs, and the list that they came from may be out of date.
-    this.connection.tools.forget()
-    return this.#send(call, request, await this.#prepare(call, request))
+    const {promise, reject, resolve} = deferred<Reply>()
+    const giveUp = (): void => {
+      const reason: unknown = sender.signal.reason
+      const cause = interruption(sender.signal)
+      call.isGivenUp = true
+      call.cancel(cause, reason instanceof Error ? {} : asObject(reason))
+      reject(call.exchange ? withDoubt(cause) : cause)
+    }
+    const unwatch = sender.watch?.(giveUp) ?? watch(sender.signal, giveUp)
+    const sending = request.method === 'tools/call' && this.#needsList(request) ? this.#sendListed(call) : this.#send(call)
+    void sending.then(resolve, reject).then(unwatch)
+    return promise
   }
 
-  #exchange(call: Relayed, channel: Channel, request: Payload, signal: AbortSignal, headers?: Headers): Promise<Reply> {
+  async #exchange(call: Relayed, channel: Channel, deadline: Deadline, headers?: Headers): Promise<Reply> {
+    if (call.isGivenUp) throw interruption(call.sender.signal).with({unsent: true})
     const {layer} = channel
-    if (signal.aborted) return Promise.reject(interruption(signal).with({unsent: true}))
-    const id = layer.newId()
-    const stream = new AbortController()
-    const meta = asObject(request.params?._meta)
-    const {progressToken} = meta
-    const params = progressToken == null ? request.params : {...request.params, _meta: {...meta, progressToken: id}}
-    channel.hasState = true
-    Object.assign(call, {channel, progressToken})
-
-    const cancel = (): void => {
-      const reason: unknown = call.sender.signal.reason
-      channel.cancel(id, stream, call, reason instanceof Error ? {} : asObject(reason))
-      call.reject!(interruption(signal))
+    const {progressToken, request} = call
+    const [id, stream, {promise, reject, resolve}] = [layer.newId(), new AbortController(), deferred<Reply>()]
+    const {method, params: given} = request
+    const params = progressToken == null ? given : {...given, _meta: {...asObject(given!._meta), progressToken: id}}
+    const onResponse = (received: Received): void => {
+      const reply = replyIn(received)
+      if (progressToken != null && reply.result?.task) this.#keepToken(id, progressToken)
+      resolve(reply)
     }
+
+    channel.hasState = true
+    call.exchange = {channel, id, promise, reject, resolve, stream}
     this.#open.add(call)
-    signal.addEventListener('abort', cancel)
-    return new Promise<Reply>((resolve, reject) => {
-      Object.assign(call, {reject, resolve})
-      const onResponse = (received: Received): void => {
-        const reply = replyIn(received)
-        if (progressToken != null && reply.result?.task) this.#keepToken(id, progressToken)
-        resolve(reply)
-      }
-      const requestSignal = layer.hasPerRequestStream ? stream.signal : undefined
-      layer
-        .send({jsonrpc: '2.0', id, method: request.method, params}, {headers, onResponse, owner: call, requestSignal})
-        .catch(reject)
-    }).finally(() => {
+    const unwatch = deadline.timeout.seconds > 0 && watch(deadline.signal, () => call.cancel(interruption(deadline.signal)))
+    const requestSignal = isModernHttp(channel) ? stream.signal : undefined
+    layer.send({jsonrpc: '2.0', id, method, params}, {headers, onResponse, owner: call, requestSignal}).catch(reject)
+    try {
+      return await promise
+    } finally {
       this.#open.delete(call)
-      signal.removeEventListener('abort', cancel)
+      if (unwatch) unwatch()
+    }
+  }
+
+  /** Lists go through the SDK's client, which gets no response that belongs to a requester with a relay. */
+  #fetchTools(signal: AbortSignal): Promise<ToolList> {
+    return currentList(new Call(this.connection, {...this.options, signal}), true).catch((error: unknown) => {
+      throw toCliError(error).with({unsent: true})
     })
   }
 
@@ -192,16 +211,9 @@ export class Relay {
     if (this.#taskTokens.size > MOST_TASK_TOKENS) this.#taskTokens.delete(this.#taskTokens.keys().next().value)
   }
 
-  /** Lists go through the SDK's client, which gets no response that belongs to a requester with a relay. */
-  #listCall(signal: AbortSignal): Call {
-    return new Call(this.connection, {...this.options, signal})
-  }
-
   #needsList({params}: Payload): boolean {
     const channel = this.connection.current
-    return (
-      !channel || (channel.isModern && channel.layer.hasPerRequestStream) || needsList(this.#requester, params?.name)
-    )
+    return !channel || isModernHttp(channel) || needsList(this.#requester, params?.name)
   }
 
   #onCancelled(params: JsonObject): void {
@@ -212,7 +224,7 @@ export class Relay {
     const request = open?.get(params.requestId)
     if (request?.method !== 'subscriptions/listen' || !this.#isOurs(request.owner)) return
     open!.delete(request)
-    request.owner.resolve!({result: {_meta: {[SUBSCRIPTION_ID]: request.id}, resultType: 'complete'}})
+    request.owner.exchange!.resolve({result: {_meta: {[SUBSCRIPTION_ID]: request.id}, resultType: 'complete'}})
   }
 
   #isOurs(owner?: Owner): owner is Relayed {
@@ -222,7 +234,10 @@ export class Relay {
   #onEvent(event: ConnectionEvent): void {
     if (event.type === 'notification') this.#onNotification(payloadOf(event.method, event.raw), event.owner)
     if (event.type !== 'lost') return
-    for (const call of this.#open) if (call.channel!.layer.failure) call.reject!(call.channel!.layer.failure)
+    for (const {exchange} of this.#open) {
+      const {failure} = exchange!.channel.layer
+      if (failure) exchange!.reject(failure)
+    }
     for (const question of this.#questions.values()) question.onWithdrawn?.({reason: event.cause.message})
     this.#questions.clear()
     this.#taskTokens.clear()
@@ -265,25 +280,35 @@ export class Relay {
   }
 
   /** Gives the guards their list, and resolves to the headers that mirror the call's arguments. */
-  async #prepare(call: Relayed, {params = {}}: Payload): Promise<Headers | undefined> {
-    const {signal} = call.sender
-    if (needsList(this.#requester, params.name))
-      await this.findTool(params.name, signal, (_tool, owner) => !refusalOf('tools/call', params, owner))
-    const listing = this.#listCall(signal)
-    const headers = await prepareRawCall(listing, params, true)
-    call.tools = listing.tools
-    return headers
+  async #prepare(call: Relayed): Promise<Headers | undefined> {
+    const {params = {}} = call.request
+    const channel = this.connection.current ?? (await call.connect())
+    if (!isModernHttp(channel) && !needsList(this.#requester, params.name)) return undefined
+    const isAllowed = (tool?: JsonObject, tools?: JsonObject[]): boolean => {
+      call.tools = tools
+      return tool !== undefined && !refusalOf('tools/call', params, call)
+    }
+    const tool = await this.findTool(params.name, call.sender, isAllowed)
+    return isModernHttp(channel) ? paramHeaders(tool?.inputSchema, params.arguments) : undefined
   }
 
-  async #send(call: Relayed, request: Payload, headers?: Headers): Promise<Reply> {
+  async #send(call: Relayed, headers?: Headers): Promise<Reply> {
     try {
-      return await call.withChannel(request.method, (channel, {signal}) =>
-        this.#exchange(call, channel, request, signal, headers),
-      )
-    } catch (thrown) {
-      const error = toCliError(thrown)
-      throw hasCode(error, 'INTERNAL') ? error : withDoubt(error)
+      const send = (channel: Channel, deadline: Deadline): Promise<Reply> => this.#exchange(call, channel, deadline, headers)
+      return await call.withChannel(call.request.method, send)
+    } catch (error) {
+      throw withDoubt(toCliError(error))
     }
+  }
+
+  /** For a tool call whose guards or headers depend on the server's list. */
+  async #sendListed(call: Relayed): Promise<Reply> {
+    const headers = await this.#prepare(call)
+    const reply = await this.#send(call, headers)
+    if (!headers || reply.error?.code !== HEADER_MISMATCH) return reply
+    // The headers are checked before the tool runs, and the list that they came from may be out of date.
+    this.connection.tools.forget()
+    return this.#send(call, await this.#prepare(call))
   }
 
   /** Those that a message is about or, newest first, may be about. None if it may as well be another caller's. */
@@ -301,7 +326,16 @@ export class Relay {
   }
 }
 
-type Headers = Record<string, string>
+/** There a request has headers that mirror it, and is cancelled by closing its stream. */
+function isModernHttp({isModern, layer}: Channel): boolean {
+  return isModern && layer.hasPerRequestStream
+}
+
+function watch(signal: AbortSignal, onAbort: () => void): () => void {
+  if (signal.aborted) onAbort()
+  signal.addEventListener('abort', onAbort)
+  return () => signal.removeEventListener('abort', onAbort)
+}
 
 function payloadOf(method: string, {params}: JsonObject): Payload {
   return params == null ? {method} : {method, params: params as JsonObject}

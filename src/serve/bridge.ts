@@ -117,18 +117,18 @@ export class Bridge {
   }
 
   async #reply(request: ClientRequest, checkTool?: ToolCheck): Promise<Reply> {
-    const {method, signal} = request
+    const {method} = request
     const fault = this.isModern && (envelopeFault(request) ?? revisionFault(request))
     if (fault) return fault
     if (this.isModern && method === 'initialize') return noSuchMethod(method)
-    const {relay, route} = this.#upstream.current ?? (await this.#connect(signal))
+    const {relay, route} = this.#upstream.current ?? (await this.#connect(request.signal))
     if (method === 'initialize') return this.#greeting(await route.request(request))
-    const refusal = checkTool?.(await relay.findTool(request.params?.name, signal, (tool) => !checkTool(tool)))
+    const refusal = checkTool?.(await relay.findTool(request.params?.name, request, (tool) => !checkTool(tool)))
     return refusal ?? route.request(request)
   }
 
   async #serve(request: ClientRequest, checkTool?: ToolCheck): Promise<void> {
-    const {id, method, outlet, signal} = request
+    const {id, method, outlet} = request
     let reply: Reply
     try {
       reply = await this.#reply(request, checkTool)
@@ -136,7 +136,7 @@ export class Bridge {
       reply = failureReply(toCliError(error), method, this.backend.context.secrets)
     }
     this.#open.delete(request)
-    const isCancelled = signal.aborted && !(signal.reason instanceof CliError)
+    const isCancelled = request.reason !== undefined && !(request.reason instanceof CliError)
     outlet.end(isCancelled ? undefined : response(id, reply))
     if (method === 'initialize') this.#client.noteGreeted()
   }

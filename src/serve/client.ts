@@ -14,7 +14,11 @@ export interface Outlet {
 }
 
 export class ClientRequest implements Payload, Sender {
+  onQuestion?: (question: Question) => boolean
+  /** Why it was given up: the params of the client's cancellation, or the error with which the bridge ended it. */
+  reason?: CliError | JsonObject
   readonly #cancelled = new AbortController()
+  #onAbort?: () => void
 
   constructor(
     readonly id: unknown,
@@ -28,9 +32,10 @@ export class ClientRequest implements Payload, Sender {
     return this.#cancelled.signal
   }
 
-  /** Takes the params of the client's cancellation, or the error with which the bridge gives it up. */
   cancel(reason: CliError | JsonObject = {}): void {
-    this.#cancelled.abort(reason)
+    if (this.reason) return
+    this.#cancelled.abort((this.reason = reason))
+    this.#onAbort?.()
   }
 
   hasId(id: unknown): boolean {
@@ -39,6 +44,13 @@ export class ClientRequest implements Payload, Sender {
 
   onNotification(notification: Payload): boolean {
     return this.outlet.send({jsonrpc: '2.0', ...notification})
+  }
+
+  /** It waits for one request to the server at a time. */
+  watch(onAbort: () => void): () => void {
+    if (this.reason) onAbort()
+    this.#onAbort = onAbort
+    return () => void (this.#onAbort === onAbort && (this.#onAbort = undefined))
   }
 }
 

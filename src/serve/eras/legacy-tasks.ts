@@ -17,7 +17,7 @@ export class LegacyTasks {
   /** A client that takes no tasks gets the result in the end. */
   async callTool(call: Payload, sender: Sender, takesTasks: boolean): Promise<Reply> {
     const {relay} = this
-    const tool = await relay.findTool(call.params?.name, sender.signal)
+    const tool = await relay.findTool(call.params?.name, sender)
     if (asObject(tool?.execution).taskSupport !== 'required') return relay.request(call, sender)
     const reply = await relay.request({method: call.method, params: {...call.params, task: {}}}, sender)
     const {task, ...rest} = reply.result ?? {}

@@ -25,11 +25,11 @@ export class LegacyToLegacy implements Route {
     this.#isNew = true
   }
 
-  onNotification(notification: Payload, outlet?: Outlet): void {
+  onNotification(notification: Payload): void {
     const {client, isShared} = this.ends
     const uri = notification.method === 'notifications/resources/updated' && asString(notification.params?.uri)
     if (isShared && uri && ![...client.subscriptions].some((watched) => isWithin(uri, watched))) return
-    client.notify(notification, outlet)
+    client.notify(notification)
   }
 
   onQuestion(question: Question, outlet?: Outlet): void {
@@ -54,11 +54,8 @@ export class LegacyToLegacy implements Route {
     const isNewSubscription = method === 'resources/subscribe' && uri !== undefined && !client.subscriptions.has(uri)
     // The first update may come before the response.
     if (isNewSubscription) client.subscriptions.add(uri)
-    const reply = await relay.request(request, {
-      onNotification: (notification) => (this.onNotification(notification, outlet), true),
-      onQuestion: (question) => (this.onQuestion(question, outlet), true),
-      signal: request.signal,
-    })
+    request.onQuestion = (question): boolean => (this.onQuestion(question, outlet), true)
+    const reply = await relay.request(request, request)
     if (isNewSubscription && reply.error) client.subscriptions.delete(uri)
     if (method === 'logging/setLevel' && reply.result) client.logLevel = params?.level
     return reply

@@ -144,7 +144,7 @@ class Session {
   }
 
   post(exchange: Exchange, messages: Incoming | Incoming[]): void {
-    const all = [messages].flat()
+    const all = Array.isArray(messages) ? messages : [messages]
     const count = all.filter(isAnswered).length
     if (count > 0) this.#hold(exchange)
     const reply = count === 0 || all.some(isGreeting) ? exchange : this.#replies.open(exchange, this.#takesPriming)
