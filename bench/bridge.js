@@ -32,7 +32,10 @@ export default async function bridge(workspace) {
   await race('A client on HTTP and a server on stdio', {
     mcpcli: ours('local'),
     'mcp-proxy': onPort((port) => peer('mcp-proxy', '--host', '127.0.0.1', '--port', port, '--', command, ...args)),
-    supergateway: onPort((port) => [...ON_LOOPBACK, ...peer('supergateway', '--stdio', line, ...stateful, '--port', port)]),
+    supergateway: onPort((port) => [
+      ...ON_LOOPBACK,
+      ...peer('supergateway', '--stdio', line, ...stateful, '--port', port),
+    ]),
   })
 
   console.log('\nMemory over a long life')
@@ -72,7 +75,9 @@ async function race(title, contestants) {
   console.log(`\n${title}: the first call from a cold start, ${CALLS} more in a row, and peak memory`)
   const figure = (name, key) => median(runs[name].map((run) => run[key]))
   for (const name of Object.keys(runs)) {
-    const [first, calls, memory] = ['firstMs', 'callsMs', 'megabytes'].map((key) => figure(name, key).toFixed(0).padStart(6))
+    const [first, calls, memory] = ['firstMs', 'callsMs', 'megabytes'].map((key) =>
+      figure(name, key).toFixed(0).padStart(6),
+    )
     console.log(`  ${name.padEnd(30)}${first} ms${calls} ms${memory} MB`)
   }
   const peers = Object.keys(runs).filter((name) => name !== 'mcpcli')

@@ -167,7 +167,8 @@ export class Relay {
       reject(call.exchange ? withDoubt(cause) : cause)
     }
     const unwatch = sender.watch?.(giveUp) ?? watch(sender.signal, giveUp)
-    const sending = request.method === 'tools/call' && this.#needsList(request) ? this.#sendListed(call) : this.#send(call)
+    const sending =
+      request.method === 'tools/call' && this.#needsList(request) ? this.#sendListed(call) : this.#send(call)
     void sending.then(resolve, reject).then(unwatch)
     return promise
   }
@@ -188,7 +189,8 @@ export class Relay {
     channel.hasState = true
     call.exchange = {channel, id, promise, reject, resolve, stream}
     this.#open.add(call)
-    const unwatch = deadline.timeout.seconds > 0 && watch(deadline.signal, () => call.cancel(interruption(deadline.signal)))
+    const unwatch =
+      deadline.timeout.seconds > 0 && watch(deadline.signal, () => call.cancel(interruption(deadline.signal)))
     const requestSignal = isModernHttp(channel) ? stream.signal : undefined
     layer.send({jsonrpc: '2.0', id, method, params}, {headers, onResponse, owner: call, requestSignal}).catch(reject)
     try {
@@ -294,7 +296,8 @@ export class Relay {
 
   async #send(call: Relayed, headers?: Headers): Promise<Reply> {
     try {
-      const send = (channel: Channel, deadline: Deadline): Promise<Reply> => this.#exchange(call, channel, deadline, headers)
+      const send = (channel: Channel, deadline: Deadline): Promise<Reply> =>
+        this.#exchange(call, channel, deadline, headers)
       return await call.withChannel(call.request.method, send)
     } catch (error) {
       throw withDoubt(toCliError(error))

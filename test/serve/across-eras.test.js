@@ -19,30 +19,39 @@ describe('a bridge between a legacy client and a modern server', () => {
     return {client, greeting, one, server: one.server}
   }
 
-  bridged('makes the handshake, answers a ping, and puts the client and its log level into each request', async (bench) => {
-    const serverInfo = {name: 's', version: '2'}
-    const discovery = {_meta: {[key('serverInfo')]: serverInfo}, capabilities: {logging: {}}, instructions: 'Be kind.'}
-    const on = {'server/discover': () => ({...discovery, supportedVersions: ['2026-07-28']})}
-    const {client, greeting, server} = await greeted(bench, {on}, {sampling: {}})
-    assert.deepEqual(greeting, {...discovery, protocolVersion: '2025-11-25', serverInfo})
-    assert.deepEqual((await client.ask('ping')).result, {})
-    assert.equal((await client.ask('logging/setLevel', {level: 'loud'})).error.code, -32602)
-    await client.ask('logging/setLevel', {level: 'error'})
-    assert.equal((await client.call('t', {_meta: {'acme/a': 1}})).result.resultType, undefined)
-    assert.deepEqual(server.sent('tools/call')[0].params._meta, {
-      'acme/a': 1,
-      [key('clientCapabilities')]: {sampling: {}},
-      [key('clientInfo')]: {name: 'editor', version: '1'},
-      [key('logLevel')]: 'error',
-      [key('protocolVersion')]: '2026-07-28',
-    })
-    assert.deepEqual([...server.sent('ping'), ...server.sent('logging/setLevel')], [])
-  })
+  bridged(
+    'makes the handshake, answers a ping, and puts the client and its log level into each request',
+    async (bench) => {
+      const serverInfo = {name: 's', version: '2'}
+      const discovery = {
+        _meta: {[key('serverInfo')]: serverInfo},
+        capabilities: {logging: {}},
+        instructions: 'Be kind.',
+      }
+      const on = {'server/discover': () => ({...discovery, supportedVersions: ['2026-07-28']})}
+      const {client, greeting, server} = await greeted(bench, {on}, {sampling: {}})
+      assert.deepEqual(greeting, {...discovery, protocolVersion: '2025-11-25', serverInfo})
+      assert.deepEqual((await client.ask('ping')).result, {})
+      assert.equal((await client.ask('logging/setLevel', {level: 'loud'})).error.code, -32602)
+      await client.ask('logging/setLevel', {level: 'error'})
+      assert.equal((await client.call('t', {_meta: {'acme/a': 1}})).result.resultType, undefined)
+      assert.deepEqual(server.sent('tools/call')[0].params._meta, {
+        'acme/a': 1,
+        [key('clientCapabilities')]: {sampling: {}},
+        [key('clientInfo')]: {name: 'editor', version: '1'},
+        [key('logLevel')]: 'error',
+        [key('protocolVersion')]: '2026-07-28',
+      })
+      assert.deepEqual([...server.sent('ping'), ...server.sent('logging/setLevel')], [])
+    },
+  )
 
   bridged('asks the client what a result asks, and stops at a refusal or a cancellation', async (bench) => {
     const inputRequests = {form: ELICIT, page: {method: ELICIT.method, params: {mode: 'url', url: 'https://a.example'}}}
     const call = ({inputResponses, requestState}) =>
-      requestState ? said(JSON.stringify(inputResponses)) : {inputRequests, requestState: 's', resultType: 'input_required'}
+      requestState
+        ? said(JSON.stringify(inputResponses))
+        : {inputRequests, requestState: 's', resultType: 'input_required'}
     const {client, server} = await greeted(bench, {on: {'tools/call': call}})
     const answered = client.call()
     for (const index of [0, 1]) client.send({id: (await client.next(ELICIT.method, index)).id, result: ACCEPT})
@@ -88,7 +97,10 @@ describe('a bridge between a legacy client and a modern server', () => {
     const on = {
       'tasks/cancel': () => ({}),
       'tasks/get': () => task(state),
-      'tasks/update': ({inputResponses}) => ((state = {result: said(inputResponses.q.content.name), status: 'completed'}), {}),
+      'tasks/update': ({inputResponses}) => (
+        (state = {result: said(inputResponses.q.content.name), status: 'completed'}),
+        {}
+      ),
       'tools/call': ({name}) => (name === 'quick' ? said('at once') : task({resultType: 'task', status: 'working'})),
     }
     return {capabilities: {...TASKS, tools: {}}, on}
@@ -149,11 +161,16 @@ describe('a bridge between a modern client and a legacy server', () => {
       resultType: 'complete',
       ttlMs: 0,
     }
-    assert.deepEqual((await ask('server/discover')).result, {...modern, capabilities: {tools: {}}, supportedVersions: ['2026-07-28']})
+    assert.deepEqual((await ask('server/discover')).result, {
+      ...modern,
+      capabilities: {tools: {}},
+      supportedVersions: ['2026-07-28'],
+    })
     assert.deepEqual((await ask('tools/list', {_meta: {'acme/a': 1}})).result, {...modern, tools: [{name: 't'}]})
     assert.deepEqual(one.server.sent('tools/list')[0].params, {_meta: {'acme/a': 1}})
     assert.deepEqual(one.server.sent('initialize')[0].params.capabilities, {sampling: {}})
-    for (const method of ['initialize', 'ping', 'logging/setLevel']) assert.equal((await ask(method)).error.code, -32601)
+    for (const method of ['initialize', 'ping', 'logging/setLevel'])
+      assert.equal((await ask(method)).error.code, -32601)
   })
 
   bridged('makes one call of the client’s several, with each one’s own progress token', async (bench) => {
@@ -195,7 +212,8 @@ describe('a bridge between a modern client and a legacy server', () => {
   bridged('turns a call for a page into a question', async (bench) => {
     const page = {message: 'Log in', mode: 'url', url: 'https://a.example'}
     let calls = 0
-    const call = (_, peer) => (++calls < 3 ? peer.fail(-32042, 'visit', {elicitations: [{...page, elicitationId: 'e'}]}) : said('in'))
+    const call = (_, peer) =>
+      ++calls < 3 ? peer.fail(-32042, 'visit', {elicitations: [{...page, elicitationId: 'e'}]}) : said('in')
     const {answer, ask} = modernClient(bench({on: {'tools/call': call}}))
     const asked = await ask('tools/call', {name: 't'})
     assert.deepEqual(Object.values(asked.result.inputRequests)[0].params, page)
@@ -204,19 +222,40 @@ describe('a bridge between a modern client and a legacy server', () => {
   })
 
   bridged('gives a request the log at its own level, and none unasked', async (bench) => {
-    const call = (_, peer) => (['info', 'error'].forEach((level) => peer.notify('notifications/message', {level})), said(''))
+    const call = (_, peer) => (
+      ['info', 'error'].forEach((level) => peer.notify('notifications/message', {level})),
+      said('')
+    )
     const one = bench({capabilities: RICH, on: {'logging/setLevel': () => ({}), 'tools/call': call}})
     const {ask, client} = modernClient(one)
-    for (const level of [undefined, 'info', 'warning']) await ask('tools/call', {_meta: {[key('logLevel')]: level}, name: 't'})
-    assert.deepEqual(client.heard('notifications/message').map(({params}) => params.level), ['info', 'error', 'error'])
-    assert.deepEqual(one.server.sent('logging/setLevel').map(({params}) => params), [{level: 'info'}])
+    for (const level of [undefined, 'info', 'warning'])
+      await ask('tools/call', {_meta: {[key('logLevel')]: level}, name: 't'})
+    assert.deepEqual(
+      client.heard('notifications/message').map(({params}) => params.level),
+      ['info', 'error', 'error'],
+    )
+    assert.deepEqual(
+      one.server.sent('logging/setLevel').map(({params}) => params),
+      [{level: 'info'}],
+    )
   })
 
   bridged('serves each subscription what it asked for, until it is cancelled or the server dies', async (bench) => {
-    const one = bench({capabilities: RICH, on: {'resources/subscribe': () => ({}), 'resources/unsubscribe': () => ({})}})
+    const one = bench({
+      capabilities: RICH,
+      on: {'resources/subscribe': () => ({}), 'resources/unsubscribe': () => ({})},
+    })
     const {ask, client} = modernClient(one)
-    const lists = ask('subscriptions/listen', {notifications: {promptsListChanged: true, toolsListChanged: true}}, 'lists')
-    client.send({id: 'one', method: 'subscriptions/listen', params: enveloped({notifications: {resourceSubscriptions: ['a:1']}})})
+    const lists = ask(
+      'subscriptions/listen',
+      {notifications: {promptsListChanged: true, toolsListChanged: true}},
+      'lists',
+    )
+    client.send({
+      id: 'one',
+      method: 'subscriptions/listen',
+      params: enveloped({notifications: {resourceSubscriptions: ['a:1']}}),
+    })
     await client.next('notifications/subscriptions/acknowledged', 1)
     for (const uri of ['a:1', 'a:2']) news(one.server, 'notifications/resources/updated', {uri})
     for (const list of ['prompts', 'tools']) news(one.server, `notifications/${list}/list_changed`)
@@ -269,7 +308,8 @@ describe('a bridge between a modern client and a legacy server', () => {
     const {result, status} = await poll()
     assert.deepEqual([status, result], ['completed', {...said('Ada'), isError: true}])
     assert.ok((await ask('tasks/cancel', {taskId: 'a'})).result)
-    for (const method of ['tasks/cancel', 'tasks/update']) assert.equal((await ask(method, {taskId: 'b'})).error.code, -32602)
+    for (const method of ['tasks/cancel', 'tasks/update'])
+      assert.equal((await ask(method, {taskId: 'b'})).error.code, -32602)
   })
 
   bridged('waits for such a task for a client that takes none', async (bench) => {

@@ -95,7 +95,10 @@ describe('legacy clients on a port', () => {
     const [a, b] = [await session(url), await session(url)]
     assert.equal((await greet(url)).status, 503)
     assert.equal(await statusOf(url, undefined, a, 'DELETE'), 200)
-    assert.deepEqual(one.servers.map(({connection}) => Boolean(connection.failure)), [true, false])
+    assert.deepEqual(
+      one.servers.map(({connection}) => Boolean(connection.failure)),
+      [true, false],
+    )
     assert.deepEqual([await statusOf(url, CALL, a), await statusOf(url, CALL, b)], [404, 200])
     assert.equal(await statusOf(url, CALL, {...b, 'mcp-protocol-version': '1999-01-01'}), 400)
     assert.equal((await greet(url)).status, 200)
@@ -124,7 +127,10 @@ describe('legacy clients on a port', () => {
     const {id} = await until(() => reply.messages()[0])
     assert.equal(await statusOf(url, {id, result: {action: 'cancel'}}, headers), 202)
     assert.equal(textOf((await reply.ended)[1]), 'cancel')
-    assert.deepEqual(stream.messages().map(({method}) => method), ['notifications/tools/list_changed'])
+    assert.deepEqual(
+      stream.messages().map(({method}) => method),
+      ['notifications/tools/list_changed'],
+    )
   })
 
   bridged('get the rest of a reply whose connection was cut, once', async (bench) => {
@@ -148,7 +154,10 @@ describe('legacy clients on a port', () => {
     const url = await bench().onPort()
     const headers = await session(url, {}, '2025-03-26')
     const pings = [1, 2].map((id) => ({id, jsonrpc: '2.0', method: 'ping'}))
-    assert.deepEqual((await replyTo(url, pings, headers)).map(({id}) => id), [1, 2])
+    assert.deepEqual(
+      (await replyTo(url, pings, headers)).map(({id}) => id),
+      [1, 2],
+    )
     const streamed = await exchange(url, CALL, {...headers, accept: 'text/event-stream'})
     assert.deepEqual([streamed.headers['content-type'], textOf((await streamed.ended)[0])], ['text/event-stream', '{}'])
   })
@@ -156,11 +165,25 @@ describe('legacy clients on a port', () => {
 
 describe('modern clients on a port', () => {
   bridged('share one server, which is told no client’s roots or sampling, and cancel by closing', async (bench) => {
-    const one = bench({on: {'tools/call': ({_meta, name}, peer) => (name === 't' ? said('done') : (peer.notify('notifications/progress', _meta), never()))}})
+    const one = bench({
+      on: {
+        'tools/call': ({_meta, name}, peer) =>
+          name === 't' ? said('done') : (peer.notify('notifications/progress', _meta), never()),
+      },
+    })
     const url = await one.onPort()
-    const slow = await modern(url, 'tools/call', {_meta: {progressToken: 1}, name: 'slow'}, {}, {roots: {}, sampling: {}})
+    const slow = await modern(
+      url,
+      'tools/call',
+      {_meta: {progressToken: 1}, name: 'slow'},
+      {},
+      {roots: {}, sampling: {}},
+    )
     const quick = await modern(url, 'tools/call', {name: 't'})
-    assert.deepEqual([textOf((await quick.ended)[0]), quick.headers['mcp-session-id'], one.servers.length], ['done', undefined, 1])
+    assert.deepEqual(
+      [textOf((await quick.ended)[0]), quick.headers['mcp-session-id'], one.servers.length],
+      ['done', undefined, 1],
+    )
     const {roots, sampling} = one.server.sent('initialize')[0].params.capabilities
     assert.deepEqual([roots, sampling], [undefined, undefined])
 
@@ -172,7 +195,9 @@ describe('modern clients on a port', () => {
   })
 
   bridged('are asked a legacy server’s question only if it can be no other’s', async (bench) => {
-    const one = bench({on: {'tools/call': async (_, peer) => said((await peer.ask('elicitation/create', FORM)).action)}})
+    const one = bench({
+      on: {'tools/call': async (_, peer) => said((await peer.ask('elicitation/create', FORM)).action)},
+    })
     const url = await one.onPort()
     const call = async () => (await (await modern(url, 'tools/call', {name: 't'}, {}, {elicitation: {}})).ended)[0]
     assert.equal((await call()).result.resultType, 'input_required')

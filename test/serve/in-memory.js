@@ -63,7 +63,11 @@ export class Bench {
     const script = typeof this.script === 'function' ? this.script(this.servers.length) : this.script
     if (!this.isKept || !this.server) this.servers.push(serve({...script, bridged}))
     const server = {entry: {command: 'memory'}, filter: this.filter, name: 'memory'}
-    const settings = {answers: {pairs: []}, timeout: this.seconds ? {isHard: true, seconds: this.seconds} : DEFAULT_TIMEOUT, verbosity: 0}
+    const settings = {
+      answers: {pairs: []},
+      timeout: this.seconds ? {isHard: true, seconds: this.seconds} : DEFAULT_TIMEOUT,
+      verbosity: 0,
+    }
     return new Interaction(this.server.connection, context, {env: this.env, server}, settings)
   }
 
@@ -156,7 +160,9 @@ export function exchange(url, message, headers = {}, method = message ? 'POST' :
       let text = ''
       response.on('data', (chunk) => (text += chunk)).on('error', () => {})
       const messages = () =>
-        /^[[{]/.test(text) ? [JSON.parse(text)] : [...text.matchAll(/^data: (.+)\n/gm)].map(([, data]) => JSON.parse(data))
+        /^[[{]/.test(text)
+          ? [JSON.parse(text)]
+          : [...text.matchAll(/^data: (.+)\n/gm)].map(([, data]) => JSON.parse(data))
       resolve({
         body: () => text,
         cut: () => response.destroy(),

@@ -11,12 +11,20 @@ const asking = (method, params) => async (_, peer) => said(JSON.stringify(await 
 
 describe('a bridge between a legacy client and a legacy server', () => {
   bridged('starts the server with the client’s own handshake, and answers in the client’s revision', async (bench) => {
-    const greeting = {acme: 1, capabilities: {tools: {}}, protocolVersion: '2024-11-05', serverInfo: {name: 's', version: '2'}}
+    const greeting = {
+      acme: 1,
+      capabilities: {tools: {}},
+      protocolVersion: '2024-11-05',
+      serverInfo: {name: 's', version: '2'},
+    }
     const one = bench({on: {initialize: () => greeting}})
     const client = one.onStdio()
     assert.deepEqual(one.servers, [])
     const capabilities = {experimental: {acme: {}}, roots: {listChanged: true}}
-    assert.deepEqual((await client.greet(capabilities, '2025-06-18')).result, {...greeting, protocolVersion: '2025-06-18'})
+    assert.deepEqual((await client.greet(capabilities, '2025-06-18')).result, {
+      ...greeting,
+      protocolVersion: '2025-06-18',
+    })
     assert.deepEqual(one.server.sent('initialize')[0].params, hello(capabilities, '2025-06-18'))
     await client.call()
     assert.equal(one.server.sent('notifications/initialized').length, 1)
@@ -74,7 +82,10 @@ describe('a bridge between a legacy client and a legacy server', () => {
     for (const {params} of calls)
       one.server.transport.onmessage({jsonrpc: '2.0', method: 'notifications/progress', params: params._meta})
     await client.next('notifications/progress', 1)
-    assert.deepEqual(client.heard('notifications/progress').map(({params}) => params.progressToken), ['slow', 0])
+    assert.deepEqual(
+      client.heard('notifications/progress').map(({params}) => params.progressToken),
+      ['slow', 0],
+    )
 
     client.send({method: 'notifications/cancelled', params: {reason: 'bored', requestId: 1}})
     await client.ask('ping')
@@ -87,10 +98,23 @@ describe('a bridge between a legacy client and a legacy server', () => {
     await client.greet({}, '2025-03-26')
     client.send(JSON.stringify([{id: 1, jsonrpc: '2.0', method: 'ping'}, {jsonrpc: '2.0', method: 'acme/hint'}, 7]))
     const batch = await until(() => client.messages.find(Array.isArray))
-    assert.deepEqual(batch.map(({error, id}) => [id, error?.code]), [[null, -32600], [1, undefined]])
+    assert.deepEqual(
+      batch.map(({error, id}) => [id, error?.code]),
+      [
+        [null, -32600],
+        [1, undefined],
+      ],
+    )
     for (const text of ['not JSON', '{"id":5}', `${'['.repeat(1001)}${']'.repeat(1001)}`]) client.send(text)
     await client.ask('ping')
-    assert.deepEqual(client.messages.slice(2, 5).map(({error, id}) => [id, error.code]), [[null, -32700], [5, -32600], [null, -32700]])
+    assert.deepEqual(
+      client.messages.slice(2, 5).map(({error, id}) => [id, error.code]),
+      [
+        [null, -32700],
+        [5, -32600],
+        [null, -32700],
+      ],
+    )
   })
 
   bridged('holds the filter and read-only for lists, calls and unknown methods', async (bench) => {
@@ -102,7 +126,10 @@ describe('a bridge between a legacy client and a legacy server', () => {
       assert.equal(textOf(await client.call('peek')), '{}')
       assert.deepEqual((await client.ask('tools/list')).result.tools, [TOOLS[0]])
       assert.equal((await client.ask('acme/do')).error?.data.code, filter.isReadOnly && 'LOCKED')
-      assert.deepEqual(one.server.sent('tools/call').map(({params}) => params.name), ['peek'])
+      assert.deepEqual(
+        one.server.sent('tools/call').map(({params}) => params.name),
+        ['peek'],
+      )
     }
   })
 
@@ -116,37 +143,48 @@ describe('a bridge between a legacy client and a legacy server', () => {
     assert.equal((await client.call('peek')).error.code, -32602)
   })
 
-  bridged('fails what is open when the server dies, and gives the next one the level and the subscriptions', async (bench) => {
-    const on = {...ACCEPTS, 'resources/read': never, 'tools/call': asking('elicitation/create', FORM)}
-    const one = bench({capabilities: WATCHABLE, on})
-    const client = one.onStdio()
-    await client.greet({elicitation: {}})
-    await client.ask('logging/setLevel', {level: 'error'})
-    for (const uri of ['a:1', 'a:2']) await client.ask('resources/subscribe', {uri})
-    await client.ask('resources/unsubscribe', {uri: 'a:1'})
-    const open = [client.ask('resources/read', {uri: 'a:2'}), client.call()]
-    const question = await client.next('elicitation/create')
-    await one.server.transport.close()
-    for (const {error} of await Promise.all(open)) assert.ok(error.data.mayHaveRun && /may have run/.test(error.message))
-    assert.equal((await client.next('notifications/cancelled')).params.requestId, question.id)
+  bridged(
+    'fails what is open when the server dies, and gives the next one the level and the subscriptions',
+    async (bench) => {
+      const on = {...ACCEPTS, 'resources/read': never, 'tools/call': asking('elicitation/create', FORM)}
+      const one = bench({capabilities: WATCHABLE, on})
+      const client = one.onStdio()
+      await client.greet({elicitation: {}})
+      await client.ask('logging/setLevel', {level: 'error'})
+      for (const uri of ['a:1', 'a:2']) await client.ask('resources/subscribe', {uri})
+      await client.ask('resources/unsubscribe', {uri: 'a:1'})
+      const open = [client.ask('resources/read', {uri: 'a:2'}), client.call()]
+      const question = await client.next('elicitation/create')
+      await one.server.transport.close()
+      for (const {error} of await Promise.all(open))
+        assert.ok(error.data.mayHaveRun && /may have run/.test(error.message))
+      assert.equal((await client.next('notifications/cancelled')).params.requestId, question.id)
 
-    assert.equal(one.servers.length, 1)
-    await client.ask('ping')
-    assert.deepEqual(
-      one.server.received.slice(2).map(({method, params}) => [method, params]),
-      [['resources/subscribe', {uri: 'a:2'}], ['logging/setLevel', {level: 'error'}], ['ping', undefined]],
-    )
-  })
+      assert.equal(one.servers.length, 1)
+      await client.ask('ping')
+      assert.deepEqual(
+        one.server.received.slice(2).map(({method, params}) => [method, params]),
+        [
+          ['resources/subscribe', {uri: 'a:2'}],
+          ['logging/setLevel', {level: 'error'}],
+          ['ping', undefined],
+        ],
+      )
+    },
+  )
 
-  bridged('starts a server that fails once for all the revisions that a client tries, and again on a retry', async (bench) => {
-    const one = bench((starts) => (starts === 0 ? {on: {initialize: (_, peer) => peer.fail(-1, 'not today')}} : {}))
-    const client = one.onStdio()
-    for (const revision of ['2025-11-25', '2025-06-18'])
-      assert.match((await client.greet({}, revision)).error.message, /not today/)
-    assert.match(client.output.stderr, /not today/)
-    assert.equal(one.servers.length, 1)
-    assert.ok((await client.greet()).result)
-  })
+  bridged(
+    'starts a server that fails once for all the revisions that a client tries, and again on a retry',
+    async (bench) => {
+      const one = bench((starts) => (starts === 0 ? {on: {initialize: (_, peer) => peer.fail(-1, 'not today')}} : {}))
+      const client = one.onStdio()
+      for (const revision of ['2025-11-25', '2025-06-18'])
+        assert.match((await client.greet({}, revision)).error.message, /not today/)
+      assert.match(client.output.stderr, /not today/)
+      assert.equal(one.servers.length, 1)
+      assert.ok((await client.greet()).result)
+    },
+  )
 
   bridged('has a clock only if the user set one', async (bench) => {
     const one = bench({on: {'tools/call': never}}, {seconds: 0.2})
@@ -160,7 +198,9 @@ describe('a bridge between a legacy client and a legacy server', () => {
     const one = bench()
     const client = one.onStdio()
     client.send({id: 1, method: 'initialize', params: hello()})
-    client.stdin.end(JSON.stringify({id: 2, jsonrpc: '2.0', method: 'tools/call', params: {arguments: {a: 1}, name: 't'}}))
+    client.stdin.end(
+      JSON.stringify({id: 2, jsonrpc: '2.0', method: 'tools/call', params: {arguments: {a: 1}, name: 't'}}),
+    )
     await client.done
     assert.equal(textOf(client.messages[1]), '{"a":1}')
     assert.ok(one.server.connection.failure)
@@ -184,7 +224,9 @@ describe('a bridge to a kept legacy server', () => {
 
   bridged('puts a question to the one client that waits, and declines one that could be either’s', async (bench) => {
     const ask = asking('elicitation/create', FORM)
-    const [, a, b] = await twoClients(bench, {'tools/call': (call, peer) => (call.name === 'slow' ? never() : ask(call, peer))})
+    const [, a, b] = await twoClients(bench, {
+      'tools/call': (call, peer) => (call.name === 'slow' ? never() : ask(call, peer)),
+    })
     const answered = a.call()
     a.send({id: (await a.next('elicitation/create')).id, result: {action: 'accept'}})
     assert.equal(textOf(await answered), '{"action":"accept"}')
@@ -201,7 +243,10 @@ describe('a bridge to a kept legacy server', () => {
     for (const method of ['notifications/resources/updated', 'notifications/tools/list_changed'])
       server.transport.onmessage({jsonrpc: '2.0', method, params: {uri: 'a:1'}})
     for (const client of [a, b]) await client.next('notifications/tools/list_changed')
-    assert.deepEqual([a, b].map((client) => client.heard('notifications/resources/updated').length), [1, 0])
+    assert.deepEqual(
+      [a, b].map((client) => client.heard('notifications/resources/updated').length),
+      [1, 0],
+    )
     assert.deepEqual(server.sent('resources/unsubscribe'), [])
   })
 })
@@ -231,7 +276,10 @@ describe('a bridge between a modern client and a modern server', () => {
     const one = bench({isModern: true})
     const client = one.onStdio()
     const {error} = await client.ask('server/discover', enveloped({_meta: {[key('protocolVersion')]: '2099-01-01'}}))
-    assert.deepEqual([error.code, error.data, one.servers], [-32022, {requested: '2099-01-01', supported: ['2026-07-28']}, []])
+    assert.deepEqual(
+      [error.code, error.data, one.servers],
+      [-32022, {requested: '2099-01-01', supported: ['2026-07-28']}, []],
+    )
     assert.ok((await client.ask('server/discover', enveloped())).result)
     assert.equal((await client.ask('tools/list')).error.code, -32602)
     assert.equal((await client.greet()).result.protocolVersion, '2025-11-25')
@@ -242,10 +290,15 @@ describe('a bridge between a modern client and a modern server', () => {
     let mark = 'Old'
     const on = {
       'tools/call': (_, peer) => (mark === 'Old' ? ((mark = 'New'), peer.fail(-32020, 'mismatch')) : said('done')),
-      'tools/list': () => ({tools: [{inputSchema: {properties: {a: {type: 'string', 'x-mcp-header': mark}}}, name: 't'}]}),
+      'tools/list': () => ({
+        tools: [{inputSchema: {properties: {a: {type: 'string', 'x-mcp-header': mark}}}, name: 't'}],
+      }),
     }
     const one = bench({hasStreams: true, isModern: true, on})
     assert.equal(textOf(await one.onStdio().ask('tools/call', enveloped({arguments: {a: 'x'}, name: 't'}))), 'done')
-    assert.deepEqual(one.server.sent('tools/call').map(({headers}) => headers), [{'Mcp-Param-Old': 'x'}, {'Mcp-Param-New': 'x'}])
+    assert.deepEqual(
+      one.server.sent('tools/call').map(({headers}) => headers),
+      [{'Mcp-Param-Old': 'x'}, {'Mcp-Param-New': 'x'}],
+    )
   })
 })

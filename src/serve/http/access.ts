@@ -41,7 +41,8 @@ export class Access {
     if (host !== this.#lastAllowedHost && !this.#allowsHost(host))
       return {message: 'This Host is not allowed.', status: 403}
     this.#lastAllowedHost = host
-    if (origin !== undefined && !allowsOrigin(origin, host)) return {message: 'This Origin is not allowed.', status: 403}
+    if (origin !== undefined && !allowsOrigin(origin, host))
+      return {message: 'This Origin is not allowed.', status: 403}
 
     const {secret} = this
     const [endpoint, inPath] = ENDPOINT.exec(target.split('?')[0]!) ?? []

@@ -51,8 +51,7 @@ export class Sessions {
 
   post(exchange: Exchange, messages: Incoming | Incoming[]): void {
     if (Array.isArray(messages) && messages.some(isGreeting)) exchange.refuse(400, 'initialize must come alone.')
-    else if (!Array.isArray(messages) && isGreeting(messages))
-      this.#open(exchange, messages)
+    else if (!Array.isArray(messages) && isGreeting(messages)) this.#open(exchange, messages)
     else this.#find(exchange, (messages as {id?: unknown}).id)?.post(exchange, messages)
   }
 
