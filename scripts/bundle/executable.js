@@ -21,7 +21,7 @@ const nativeImportStaysOut = {
 export async function buildExecutable(options) {
   const {inputs, modules} = await buildModules({
     ...options,
-    define: {'import.meta.url': 'ownUrl'},
+    define: {'import.meta.dirname': '__dirname', 'import.meta.url': 'ownUrl'},
     entryPoints: ['src/main.ts'],
     // oclif looks for the first three. The last two serve only `demo --port`, and would double the demo's size.
     external: [
@@ -51,9 +51,9 @@ export async function buildExecutable(options) {
 export default await (await launcher.loadBundle('help')).bundle.loadCommands()
 `,
     'launcher.cjs': await script('src/launcher/launch.ts', {
-      banner: {js: `"use strict";${OWN_URL}`},
+      banner: {js: '"use strict";'},
       define: {
-        'import.meta.url': 'ownUrl',
+        'import.meta.dirname': '__dirname',
         MCPCLI_BUILD: JSON.stringify(id),
         MCPCLI_LARGE_CHUNKS: JSON.stringify(large),
       },
@@ -82,6 +82,7 @@ async function toFunction(module, names, {minify, platform, target}) {
     )
     // The launcher reads Latin-1, the fastest way, and esbuild leaves regular expressions unescaped.
     .replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-  const parameters = 'require,requireChunk,importChunk,ownUrl,__filename,__dirname'
-  return `(function(${parameters}){"use strict";var chunkExports={};${linked}return chunkExports})`
+  const parameters = 'require,requireChunk,importChunk,__filename,__dirname'
+  const ownUrl = /\bownUrl\b/.test(linked) ? OWN_URL : ''
+  return `(function(${parameters}){"use strict";${ownUrl}var chunkExports={};${linked}return chunkExports})`
 }

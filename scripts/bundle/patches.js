@@ -41,6 +41,14 @@ export const PATCHES = [
       `const ${name} = ${HELPERS}.onFirstUse(() => ${load.replace(OWN_MODULE, 'importNow(import($1))')});`,
   ]),
 
+  // Each command would load the package `debug`, and ours never write to it.
+  [
+    `${OCLIF}/command.js`,
+    1,
+    /this\.debug = (\(0, logger_1\.makeDebug\)\(.*\));/g,
+    'this.debug = (...args) => $1(...args);',
+  ],
+
   // The SDK builds some 200 zod schemas as it loads, and a call uses a dozen.
   ...Object.entries({
     'core/dist/auth-BAmDOPGT.mjs': 14,

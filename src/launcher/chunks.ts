@@ -1,7 +1,6 @@
 // The bundle is a list of chunks, each the source of one function. This reads them and runs them, each at most once.
 import {openSync, readFileSync} from 'node:fs'
 import {dirname} from 'node:path'
-import {pathToFileURL} from 'node:url'
 import {runInThisContext} from 'node:vm'
 
 /** Runs a chunk's modules, and returns their exports. */
@@ -9,7 +8,6 @@ export type Chunk = (
   require: NodeJS.Require,
   requireChunk: (id: number) => unknown,
   importChunk: (id: number) => Promise<unknown>,
-  ownUrl: string,
   filename: string,
   folder: string,
 ) => unknown
@@ -19,7 +17,6 @@ export class Chunks {
   readonly loaded = new Map<number, unknown>()
   /** Held open, so that a process which outlives an upgrade goes on with the code that it began with. */
   readonly #file: number
-  readonly #url: string
   #sources?: string[]
 
   /** `compiled` gives a chunk that needs no reading, if it has it. */
@@ -28,14 +25,13 @@ export class Chunks {
     private readonly compiled: (id: number) => Chunk | undefined,
   ) {
     this.#file = openSync(filename, 'r')
-    this.#url = pathToFileURL(filename).href
   }
 
   readonly require = (id: number): unknown => {
     const {compiled, filename, loaded} = this
     if (loaded.has(id)) return loaded.get(id)
     const chunk = compiled(id) ?? (runInThisContext(this.sourceOf(id), {filename}) as Chunk)
-    const exports = chunk(require, this.require, this.#import, this.#url, filename, dirname(filename))
+    const exports = chunk(require, this.require, this.#import, filename, dirname(filename))
     loaded.set(id, exports)
     return exports
   }

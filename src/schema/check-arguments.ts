@@ -45,7 +45,7 @@ export async function checkArguments(
   if (typos.length > 0) throw misspeltArguments(target.name, typos, serverWords)
 
   const complete = await withDefaults(values, objects)
-  const missing = await findMissing(complete === values ? objects : objectsIn(shape, complete))
+  const missing = findMissing(complete === values ? objects : objectsIn(shape, complete))
   if (missing.length > 0) throw missingArguments(target.name, missing, serverWords)
   if (validation === 'full') await checkWholeSchema(target, complete, serverWords)
 

@@ -2,6 +2,7 @@
 import {asTyped} from './describe.js'
 import {discriminatorsOf, objectBranches} from './discriminators.js'
 import type {PlacedObject} from './objects.js'
+import {lacking} from './required-validator.js'
 import type {Shape} from './shape.js'
 
 export interface Missing {
@@ -11,8 +12,7 @@ export interface Missing {
   text: string
 }
 
-export async function findMissing(objects: PlacedObject[]): Promise<Missing[]> {
-  const {lacking} = await import('./required-validator.js')
+export function findMissing(objects: PlacedObject[]): Missing[] {
   const missing: Missing[] = []
   for (const {object, prefix, shape} of objects) {
     const names = lacking(object, shape.required)
@@ -43,9 +43,6 @@ export function choiceText(choice: string[][], prefix: string): string {
   const options = choice.map((names) => names.map((name) => prefix + name).join(' and '))
   return `either ${[...new Set(options)].join(' or ')}`
 }
-
-/** @deprecated The check is compiled ahead of time. */
-export function warmUpAjv(): void {}
 
 /** A value that chooses no branch is the cause, and the keys that the branches lack are only its effect. */
 function unknownDiscriminator({object, prefix, shape}: PlacedObject): Missing | undefined {

@@ -13,8 +13,8 @@ groups=$(groups_of $servers)
 sleep 2; kill -s TERM -- $groups
 sleep 1; kill -s KILL -- $groups`
 
-// Starting a process blocks for a moment. By this time a command is waiting for its server, or has ended.
-const START_AFTER_MS = 20
+// Starting a process blocks for a moment. By this time the server has its first message, and is still starting.
+const START_AFTER_MS = 5
 
 export class Watchdog {
   #servers: number[] = []
