@@ -1,4 +1,5 @@
 // The changes to an expectation, as a diff of bounded size.
+import {unicodeEscape} from '../json/narrow.js'
 import {counted} from '../text/count.js'
 import {truncate} from '../text/escape.js'
 import {type Change, isKept} from './revise.js'
@@ -6,6 +7,8 @@ import {type Change, isKept} from './revise.js'
 const CONTEXT_LINES = 3
 const MOST_CHANGES = 100
 const MOST_LENGTH = 500
+// Unusual spaces, marks of no width or direction, and accents that are not joined to their letter.
+const UNSEEN = /[\u0300-\u036f\xa0\xad\u2000-\u200b\u200e\u200f\u2028-\u202f\u2060-\u2069\ufeff]/g
 
 /** `-` is expected and `+` is real. `mask` comes before any cut, which could halve a secret. */
 export function diffLines(changes: Change[], mask: (text: string) => string): string[] {
@@ -43,9 +46,9 @@ function sharedLength(first = '', second = ''): number {
   return length
 }
 
-/** A long line is shown from just before where it differs. White space at the end is made visible. */
+/** A long line is shown from just before where it differs. What could not be seen is made visible. */
 function excerpt(text: string, differsAt: number): string {
   const start = differsAt < MOST_LENGTH / 2 || text.length <= MOST_LENGTH ? 0 : differsAt - MOST_LENGTH / 5
   const shown = truncate(start > 0 ? `…${text.slice(start)}` : text, MOST_LENGTH).toWellFormed()
-  return shown.trimEnd().padEnd(shown.length, '·')
+  return shown.trimEnd().padEnd(shown.length, '·').replace(UNSEEN, unicodeEscape)
 }

@@ -3,8 +3,9 @@ import {errorJson} from '../error-json.js'
 import {type CliError, hasCode} from '../errors.js'
 import {capture} from './match.js'
 import type {Step} from './parse.js'
-import {ANY_LINES, type Captures, outputLines, readFailure, readPattern} from './pattern.js'
+import {ANY_LINES, asTyped, type Captures, outputLines, type Pattern, readFailure, readPattern} from './pattern.js'
 import {type Change, revise} from './revise.js'
+import type {SourceLine} from './source.js'
 import {spellFailure, type Spelling} from './spell.js'
 
 export interface Outcome {
@@ -40,17 +41,24 @@ export function judge(step: Step, {error, hasFailed, stdout}: Outcome, spelling:
 
   const captures = new Map(spelling.captures)
   const current = {...spelling, captures}
-  const patterns = step.output.map(({text}) => readPattern(text))
+  const holds = (expected: SourceLine[], read: (text: string) => Pattern[], real: string[]): boolean => {
+    const written = expected.map(({text}) => text)
+    if (capture(written.flatMap(read), real, captures)) return true
+    const typed = written.map(asTyped)
+    return typed.some((text, index) => text !== written[index]) && capture(typed.flatMap(read), real, captures)
+  }
   let changes: Change[] = []
   // What a failing command prints counts only if the transcript shows some of it.
-  if ((!hasFailed || patterns.length > 0) && !capture(patterns, lines, captures)) {
+  if ((!hasFailed || step.output.length > 0) && !holds(step.output, (text) => [readPattern(text)], lines)) {
     changes = revise(step.output, lines, current)
     const revised = changes.flatMap(({after}) => (after === undefined ? [] : readPattern(after)))
     capture(revised, lines, captures)
   }
 
   const message = error ? outputLines(errorJson(error, {mask: (text) => text}).message) : lines
-  const stale = step.failures.filter(({text}) => !capture([ANY_LINES, readFailure(text), ANY_LINES], message, captures))
+  const stale = step.failures.filter(
+    (line) => !holds([line], (text) => [ANY_LINES, readFailure(text), ANY_LINES], message),
+  )
   if (stale.length === 0)
     return {
       captures,

@@ -33,6 +33,11 @@ export function readPattern(line: string): Pattern {
   return {padding: line.slice(text.length), parts: splitAtHoles(text)}
 }
 
+/** The line without what pasting it from a web page, a terminal or a Mac may have changed unseen. */
+export function asTyped(line: string): string {
+  return escapeControls(line, false).normalize().replaceAll('\xa0', ' ')
+}
+
 /** `! TEXT` as the pattern of a line that holds the text. */
 export function readFailure(line: string): LinePattern {
   return {padding: '', parts: [{name: ''}, ...splitAtHoles(line.slice(1).trim()), {name: ''}]}

@@ -27,7 +27,7 @@ export function revise(expected: SourceLine[], lines: string[], spelling: Spelli
     return {after: respelt ?? spellLine(text, current), before}
   })
   const last = changes.findLast(({after}) => after !== undefined)
-  if (last) last.after = asLastLine(last.after!)
+  if (last) last.after = asLastLine(last.after!, lines.at(-1)!)
   return changes
 }
 

@@ -19,6 +19,8 @@ import {
 const ANYTHING = '{{}}'
 // A shorter capture, such as 1, turns up by chance.
 const LEAST_NAMED_LENGTH = 4
+// Each is sought in each new line.
+const MOST_SOUGHT_CAPTURES = 1000
 const MOST_FAILURE_LENGTH = 200
 const AFTER_HOLE = /^\s*(?:[\p{L}\d]+|\S)/u
 const BEFORE_HOLE = /[\p{L}\d]*[^\p{L}\d]*$/u
@@ -71,9 +73,9 @@ export function spellFailure(message: string[], spelling: Spelling): string {
 }
 
 /** The last line of an output, which would otherwise be taken for a comment or a gap before the next command. */
-export function asLastLine(written: string): string {
+export function asLastLine(written: string, line: string): string {
   if (!isCommentOrBlank(written)) return written
-  return written.search(HOLE) === -1 ? `\\${written}` : ANYTHING + written
+  return written.search(HOLE) === -1 ? `\\${line}` : ANYTHING + written
 }
 
 function withoutSecrets(line: string, {mask}: Spelling): string {
@@ -84,7 +86,8 @@ function withoutSecrets(line: string, {mask}: Spelling): string {
 function asPattern(line: string, shown: string, captures: Captures): string {
   const general = shown.replace(HOLE, ANYTHING)
   let pieces = (line.startsWith(shown) ? general : general.replaceAll(MASK, ANYTHING)).split(/(\{\{\}\})/)
-  const named = [...captures].filter(([, value]) => value.length >= LEAST_NAMED_LENGTH && shown.includes(value))
+  const sought = captures.size > MOST_SOUGHT_CAPTURES ? [] : [...captures]
+  const named = sought.filter(([, value]) => value.length >= LEAST_NAMED_LENGTH && shown.includes(value))
   // Text and holes take turns, so that no value is sought inside the name of another.
   for (const [name, value] of named.sort(([, a], [, b]) => b.length - a.length))
     pieces = pieces.flatMap((piece, index) => (index % 2 === 1 ? piece : nameValue(piece, value, `{{${name}}}`)))

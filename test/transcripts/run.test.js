@@ -76,6 +76,12 @@ describe('transcripts', () => {
         assert.deepEqual(outcome.ran, [])
       })
 
+    it('forgives a file what pasting changes unseen, and never the server', async () => {
+      const pasted = '\x1b[1mZu\u0308rich\x1b[0m\xa0HB'
+      assert.equal((await run(`$ t\n${pasted}\n`, {t: 'Zürich HB\n'})).report, undefined)
+      assert.match((await run('$ t\nZürich HB\n', {t: pasted})).report, /\+ Zu\\u0308rich\\u00a0HB$/)
+    })
+
     it('finds the blocks that Markdown would show as mcpcli, and no others', async () => {
       const page = [
         '$ prose',
@@ -119,6 +125,7 @@ describe('transcripts', () => {
       ['...\n"price": 1\n...', 'a\n"name": 0\n"price": 2\nb', '...\n"price": 2\n...'],
       ['Order {{id}} was made at {{}}', 'Order A-1 was placed at 9:00', 'Order {{id}} was placed at {{}}'],
       ['"id": "{{id}}"', '  "id": "7",\n  "n": 1', '  "id": "{{id}}",\n  "n": 1'],
+      ['# a \nold', '# a', '\\# a'],
       ['{{a}}\n{{a}}', 'x\ny', '{{a}}\ny'],
       ['{{id}}\nold', 'A-17\nOrder A-17, not A-170', '{{id}}\nOrder {{id}}, not A-170'],
       ['x', '$ a\n! b\n...\n\\c\n{{d}}\n# e\n\n# f', '\\$ a\n\\! b\n\\...\n\\\\c\n\\{{d}}\n# e\n\n\\# f'],
