@@ -12,7 +12,7 @@ import {expandHome} from '../files/folders.js'
 import {type Action, readAction, refuseStdin, subjectIndex} from '../shell/grammar.js'
 import {fillWords} from '../transcripts/fill.js'
 import type {Outcome} from '../transcripts/judge.js'
-import {checkJunitPath, writeJunit} from '../transcripts/junit.js'
+import {prepareJunit, writeJunit} from '../transcripts/junit.js'
 import type {Captures} from '../transcripts/pattern.js'
 import {Recorder} from '../transcripts/recorder.js'
 import {resultLines, summary} from '../transcripts/report.js'
@@ -53,7 +53,7 @@ Each file gets a fresh server, and results are checked as under --strict. It exi
     if (update && paths.includes('-'))
       throw usageError('--update cannot rewrite stdin.', 'Put the transcript in a file.')
     const junitPath = junit === undefined ? undefined : resolve(context.cwd, expandHome(junit, context))
-    if (junitPath) checkJunitPath(junitPath)
+    if (junitPath) prepareJunit(junitPath)
 
     const settings: LineSettings = {
       context: this.#recorder.context,

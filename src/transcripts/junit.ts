@@ -1,5 +1,5 @@
 // The results of transcripts as JUnit XML: a suite for each file, and a case for each command.
-import {readFileSync} from 'node:fs'
+import {readFileSync, truncateSync} from 'node:fs'
 import {writeFile} from 'node:fs/promises'
 import {dirname} from 'node:path'
 
@@ -16,15 +16,16 @@ const NOT_XML = /[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu
 const ENTITIES: Record<string, string> = {'"': '&quot;', '&': '&amp;', '<': '&lt;', '>': '&gt;'}
 const MOST_NAME_LENGTH = 200
 
-/** `--junit tests/*.txt`, with the report's name forgotten, must not cost the first transcript. */
-export function checkJunitPath(path: string): void {
-  const start = writing(path, () => (isFile(path) ? readFileSync(path, 'utf8').trimStart() : ''))
-  if (start && !/^<(?:\?xml|testsuite)/.test(start))
+/** Empties the file, so that no earlier report stands for a run that is cut short. */
+export function prepareJunit(path: string): void {
+  // `--junit tests/*.txt`, with the report's name forgotten, must not cost the first transcript.
+  const old = writing(path, () => (isFile(path) ? readFileSync(path, 'utf8').trimStart() : ''))
+  if (old && !/^<(?:\?xml|testsuite)/.test(old))
     throw usageError(`${path} is not a report, so --junit leaves it alone.`, 'Name another file: --junit report.xml')
+  writing(path, () => (old ? truncateSync(path) : makeFolders(dirname(path), 0o777)))
 }
 
 export async function writeJunit(path: string, results: FileResult[]): Promise<void> {
-  writing(path, () => makeFolders(dirname(path), 0o777))
   await writeFile(path, junitXml(results)).catch((error: unknown) => {
     throw writeFailure(path, error)
   })

@@ -55,6 +55,8 @@ describe('test', () => {
       assert.equal(read(box, 'b.txt'), '$ count\n1 {{}}\n$ count\n2 {{}}\n$ restart\n$ count\n1 {{}}\n')
       assert.match(read(box, 'out/report.xml'), /<testsuites name="mcpcli" tests="7" failures="0"/)
       assert.deepEqual(server.pids.map(isRunning), [true, false, false, false])
+      failed(await box.run(['test', 'a.txt', '--junit', 'out/report.xml', '-s', 'nobody']), /No server is named/)
+      assert.equal(read(box, 'out/report.xml'), '')
       failed(await box.run(['test', '--junit', 'a.txt', 'b.txt', ...flags]), /a\.txt is not a report/, 2)
     },
     {MCPCLI_KEEP_ALIVE: '60'},
