@@ -86,7 +86,10 @@ export abstract class LineCommand extends ServerCommand {
     const check = this.#strict
     let fault: CliError | undefined
     const status = await run({
-      connections: {acquire: () => Promise.resolve(lease)},
+      connections: {
+        acquire: () => Promise.resolve(lease),
+        acquireById: (id) => this.host.connections?.acquireById?.(id),
+      },
       context,
       inherited: input,
       report: reportLine,

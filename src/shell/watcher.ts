@@ -5,11 +5,14 @@ import type {Stats} from 'node:fs'
 import {type FSWatcher, watch} from 'chokidar'
 
 import {CliError, systemReason} from '../errors.js'
+import {sleep} from '../waiting.js'
 import {type Activity, Edits} from './edits.js'
 import {isCode, isIgnored, type WatchedPaths} from './watched-paths.js'
 
 // A save, a checkout or a build is many events.
 const QUIET_MS = 100
+// How long the news of a save takes to arrive. A script sends its next line sooner.
+const NOTICE_MS = 25
 const MOST_FILES = 20_000
 
 export interface WatchHandlers {
@@ -68,9 +71,10 @@ export class Watcher {
     isReady = true
   }
 
-  /** Runs work of the server in its turn. An edit that has been noticed takes effect first. */
+  /** Runs work of the server in its turn. An edit that came before it takes effect first. */
   run<T>(activity: Activity, work: () => Promise<T>): Promise<T> {
     return this.#inTurn(async () => {
+      if (activity === 'line') await sleep(NOTICE_MS)
       await this.#restartIfEdited()
       return this.#during(activity, work)
     })
