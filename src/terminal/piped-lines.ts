@@ -7,9 +7,16 @@ import type {Caller} from './context.js'
 
 /** The lines that each chunk completes. UTF-8, or UTF-16 with a byte order mark; anything else is refused. */
 export async function* pipedLines(caller: Caller): AsyncGenerator<string[], void> {
+  // Whoever waits for a line has a signal of their own, and the reading outlasts it.
+  const reader = {
+    caller: {open: () => caller.stdin()},
+    cwd: caller.cwd,
+    env: caller.env,
+    signal: new AbortController().signal,
+  }
   let partial = ''
   let endedInReturn = false
-  for await (const text of decode(readChunks({...caller, caller, signal: new AbortController().signal}, '-'))) {
+  for await (const text of decode(readChunks(reader, '-'))) {
     if (text === '') continue
     // A CR LF may be cut between two chunks.
     const [first, ...rest] = text.slice(Number(endedInReturn && text.startsWith('\n'))).split(/\r\n?|\n/)

@@ -13,7 +13,7 @@ import {scenario} from '../support/sandbox.js'
 
 function contextOf({env = {}, stdin}) {
   const sink = {columns: 80, isTerminal: false, write: async () => {}}
-  return new Context({cwd: '/', env, open: () => stdin, stderr: sink, stdinIsTerminal: () => false, stdout: sink})
+  return new Context({cwd: '/', env, stderr: sink, stdin: () => stdin, stdinIsTerminal: () => false, stdout: sink})
 }
 
 async function linesOf(chunks) {
