@@ -6,7 +6,7 @@ import {stringifyJson} from '../json/exact.js'
 import {parseUserJson} from '../json/parse.js'
 import {isObject, type JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
-import {callTool, type ToArguments, type ToolOutcome} from '../mcp/call-tool.js'
+import {callTool, type ToArguments, type ToolCallOptions, type ToolOutcome} from '../mcp/call-tool.js'
 import {currentList, findTool} from '../mcp/tools.js'
 import type {Validation} from '../schema/check-arguments.js'
 import {sleep} from '../waiting.js'
@@ -52,6 +52,8 @@ const MOST_WARNINGS = 100
 const badLine = (message: string): CliError => new CliError('BAD_INPUT', message, LINE_FORM)
 
 export class LineRunner {
+  /** It has every key that a line sets, since V8 copies an object many times faster when no key is added. */
+  readonly #callOptions: ToolCallOptions
   /** Set for good once the server has asked for a wait that is longer than the timeout. */
   #refusal?: CliError
   /** Until when the server wants to be left alone. */
@@ -61,7 +63,11 @@ export class LineRunner {
   constructor(
     private readonly interaction: Interaction,
     private readonly options: LineOptions,
-  ) {}
+  ) {
+    const {isDryRun, validate} = options
+    const handlers = {onChecked: undefined, onProgress: undefined, onWarning: undefined}
+    this.#callOptions = {...interaction.options, ...handlers, isDryRun, reusesList: true, validate}
+  }
 
   /** Fails before any line is run when the server, the one tool or a schema that the flags need is not there. */
   async prepare(): Promise<void> {
@@ -74,27 +80,20 @@ export class LineRunner {
 
   /** Never rejects. */
   async run({number: line, text}: Line): Promise<Outcome> {
-    const {connection, context, options} = this.interaction
-    const {coerce, isDryRun, stats, strict, tool, validate} = this.options
+    const {connection, context} = this.interaction
+    const {coerce, isDryRun, stats, strict, tool} = this.options
     const onWarning = (warning: string): void => this.#warn(line, warning)
     let id: unknown
     let sentAt: number | undefined
     let endedAt: number | undefined
+    const onChecked = (): void => void (sentAt = performance.now())
     try {
       const fields = parseLine(text)
       if (tool === undefined) id = fields.id
       const {name, values} = tool === undefined ? readCall(fields) : {name: tool, values: fields}
       if (this.#resumesAt > 0) await this.#awaitServer()
       const toArguments: ToArguments = coerce ? ({inputSchema}): JsonObject => coerce(inputSchema, values) : values
-      const outcome = await callTool(connection, name, toArguments, {
-        ...options,
-        isDryRun,
-        onChecked: () => void (sentAt = performance.now()),
-        onProgress: undefined,
-        onWarning,
-        reusesList: true,
-        validate,
-      })
+      const outcome = await callTool(connection, name, toArguments, {...this.#callOptions, onChecked, onWarning})
       endedAt = performance.now()
       if (isDryRun) return outcomeOf({line, id, ok: true, arguments: outcome.values}, false)
 
