@@ -16,6 +16,8 @@ export interface Sink {
 /** What one write carries. */
 export type Chunk = string | Uint8Array
 
+const CAPTURED_LENGTH = 512 * 1024
+
 export class Output {
   readonly paint: Paint
 
@@ -44,7 +46,15 @@ export class Output {
   async capture(print: () => Promise<void>, isTerminal = false): Promise<Chunk[]> {
     const {sink} = this
     const chunks: Chunk[] = []
-    this.sink = {columns: sink.columns, isTerminal, write: (chunk) => Promise.resolve(void chunks.push(chunk))}
+    const write = (chunk: Chunk): Promise<void> => {
+      const last = chunks.at(-1)
+      // Each chunk will cost a write of its own.
+      if (typeof last === 'string' && typeof chunk === 'string' && last.length < CAPTURED_LENGTH)
+        chunks[chunks.length - 1] = last + chunk
+      else chunks.push(chunk)
+      return Promise.resolve()
+    }
+    this.sink = {columns: sink.columns, isTerminal, write}
     try {
       await print()
       return chunks
