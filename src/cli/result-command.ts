@@ -16,6 +16,8 @@ export interface FinishedCall {
   outputFault?(): Promise<string | undefined>
   result: JsonObject
   serverLog?: string
+  /** The flags that choose the server, where there is no interaction or it has others. */
+  serverWords?: string[]
   tool: {name: string}
 }
 
@@ -44,19 +46,19 @@ export abstract class ResultCommand extends ServerCommand {
    */
   protected async printOutcome(
     printer: Printer,
-    interaction: Interaction,
+    interaction: Interaction | undefined,
     outcome: FinishedCall,
     fault?: CliError,
   ): Promise<number> {
     const {context, plugins} = this
-    const {declined, result, serverLog, tool} = outcome
+    const {declined, result, serverLog, serverWords = interaction?.settings.serverWords, tool} = outcome
     const hasFailed = result.isError === true
     this.verdict = Number(hasFailed || declined !== undefined || fault !== undefined)
     try {
       if (hasFailed && !printer.settings.json)
-        throw await toolFailure(context, outcome, describeLine(tool, interaction))
+        throw await toolFailure(context, outcome, describeLine(tool.name, serverWords))
       // A plugin's renderer may read a file that the server removes as it leaves.
-      if (plugins.renderers.length === 0) await this.releaseEarly(interaction)
+      if (interaction && plugins.renderers.length === 0) await this.releaseEarly(interaction)
       await printResult(context, result, printer, plugins)
       if (serverLog) context.stderr.line(serverLog)
     } finally {
@@ -76,7 +78,7 @@ export abstract class ResultCommand extends ServerCommand {
 }
 
 /** In the shell there are no words for the server, and a line does not start with the program's name. */
-function describeLine({name}: FinishedCall['tool'], {settings: {serverWords}}: Interaction): string {
+function describeLine(name: string, serverWords?: string[]): string {
   const line = toolCommand('describe', name, serverWords ?? [])
   return serverWords ? line : line.slice(line.indexOf(' ') + 1)
 }

@@ -2,7 +2,10 @@
 import {ok, Sandbox} from '../support/sandbox.js'
 
 const tools = [
-  {name: 'images', run: ({n}) => ({content: Array(n).fill({data: 'A'.repeat(4000), mimeType: 'image/png', type: 'image'})})},
+  {
+    name: 'images',
+    run: ({n}) => ({content: Array(n).fill({data: 'A'.repeat(4000), mimeType: 'image/png', type: 'image'})}),
+  },
   {name: 'lines', run: ({n}) => 'a line of é and more text\n'.repeat(n)},
   {name: 'blocks', run: ({n}) => ({content: Array(n).fill({text: 'a block', type: 'text'})})},
 ]
