@@ -22,12 +22,8 @@ export interface LineHead {
   time: string
 }
 
-const OPENING = `{"${VERSION_KEY}":`
-
-/** Whether a text starts as a line does, also as one that was cut short within its first characters. */
-export function opensLikeLine(text: string): boolean {
-  return OPENING.startsWith(text.split('\n', 1)[0]!.replace(/\s/g, '').slice(0, OPENING.length))
-}
+/** What each line starts with. */
+export const OPENING = `{"${VERSION_KEY}":`
 
 /** The pieces of a line. `message` is JSON text, which is not copied, since it may be very large. */
 export function linePieces({about, direction, method, run, server, time}: LineHead, message: string): string[] {

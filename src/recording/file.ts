@@ -2,7 +2,7 @@
 import {closeSync, constants, fchmodSync, fstatSync, openSync, readSync, writevSync} from 'node:fs'
 
 import {CliError, findCliError, systemReason} from '../errors.js'
-import {opensLikeLine} from '../json/recording.js'
+import {OPENING} from '../json/recording.js'
 
 const {O_APPEND, O_CREAT, O_NOFOLLOW, O_NONBLOCK, O_RDWR} = constants
 const PRIVATE = 0o600
@@ -64,7 +64,7 @@ function notARecording(path: string): CliError {
 /** An empty file counts as one. */
 function isRecording(file: number): boolean {
   const opening = bytesAt(file, 0, OPENING_BYTES).toString()
-  return opening === '' || (opening.trim() !== '' && opensLikeLine(opening.trimStart()))
+  return opening === '' || opening.replace(/\s/g, '').startsWith(OPENING)
 }
 
 /** A kill or a full disk leaves such a line. So does, for a moment, a long write of another process. */

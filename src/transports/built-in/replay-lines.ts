@@ -4,7 +4,7 @@ import {readFileSync, statSync} from 'node:fs'
 
 import {getBOMEncoding} from '@exodus/bytes/encoding-lite.js'
 
-import {type LineHead, opensLikeLine, RECORDING_VERSION, VERSION_KEY} from '../../json/recording.js'
+import {type LineHead, OPENING, RECORDING_VERSION, VERSION_KEY} from '../../json/recording.js'
 import {endOfObject} from '../../json/scan.js'
 import {asObject, isObject, type JsonObject} from '../../json/values.js'
 import type {TransportContext} from '../../plugin-api.js'
@@ -41,7 +41,7 @@ export function* linesOf(file: Buffer, name: string, context: Context): Generato
   const bytes = encoding?.startsWith('utf-16') ? Buffer.from(new TextDecoder(encoding).decode(file)) : file
   let number = 0
   const refuse = (fault: string, hint = 'Give a file that --record has written, or correct that line.'): Error =>
-    context.error('BAD_INPUT', `Line ${number} of ${name} ${fault}.`, {hint})
+    context.error('START_FAILED', `Line ${number} of ${name} ${fault}.`, {hint})
 
   for (let start = 0, end; start < bytes.length; start = end + 1) {
     end = bytes.indexOf(LINE_FEED, start)
@@ -51,13 +51,14 @@ export function* linesOf(file: Buffer, name: string, context: Context): Generato
     const text = textOf(source)
     if (text === '') continue
     const line = tryParse(text)
-    if (!line && opensLikeLine(text) && endOfObject(text) === undefined) {
+    if (!line && isCutShort(text)) {
       context.log(`Line ${number} of ${name} was cut short, and is left out.`)
       continue
     }
 
     if (!isUtf8(source)) throw refuse('is not UTF-8 text', 'Save the file as UTF-8.')
-    if (!line) throw refuse('is not JSON')
+    if (!line)
+      throw refuse('is not JSON', 'A recording has each message on one line. Correct that line, or record again.')
     const version = line[VERSION_KEY]
     if (typeof version === 'number' && version > RECORDING_VERSION)
       throw refuse(`is of version ${version}, which a newer mcpcli wrote`, 'Update mcpcli.')
@@ -70,6 +71,10 @@ export function* linesOf(file: Buffer, name: string, context: Context): Generato
 
 export function messageIn(source: Source, parse: (text: string) => unknown): JsonObject {
   return asObject(asObject(parse(textOf(source))).message)
+}
+
+function isCutShort(text: string): boolean {
+  return OPENING.startsWith(text.slice(0, OPENING.length)) && endOfObject(text) === undefined
 }
 
 /** Trimming also takes off a byte order mark, which each of several joined files may have. */
