@@ -2,7 +2,12 @@
 import {asObject} from './values.js'
 
 export const METHOD_NOT_FOUND = -32601
+export const UNSUPPORTED_REVISION = -32022
+
+export const LOG_LEVEL_KEY = 'io.modelcontextprotocol/logLevel'
 export const PROTOCOL_VERSION_KEY = 'io.modelcontextprotocol/protocolVersion'
+export const RELATED_TASK = 'io.modelcontextprotocol/related-task'
+export const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId'
 
 const REPEATABLE = new Set(['initialize', 'ping', 'server/discover', 'tasks/get', 'tasks/result'])
 

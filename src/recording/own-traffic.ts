@@ -1,13 +1,12 @@
 // On a kept server, tells one command's messages from those of the other callers.
 // It matters for traffic with no owner, such as a question on stdio, its answer, or a line of the log.
-import {answeredId, isResponse} from '../json/rpc.js'
+import {answeredId, isResponse, RELATED_TASK} from '../json/rpc.js'
 import {asObject, asString, type JsonObject} from '../json/values.js'
 import type {Connection} from '../mcp/connection.js'
 import type {Owner, Traffic} from '../mcp/requester.js'
 import {isWithin} from '../mcp/uris.js'
 
 const EVERYBODYS = /^(?:initialize|server\/discover|notifications\/(?:initialized|\w+\/list_changed))$/
-const RELATED_TASK = 'io.modelcontextprotocol/related-task'
 
 export class OwnTraffic {
   /** The ids of this command's requests and questions that await their response, by who sent the request. */
@@ -32,7 +31,8 @@ export class OwnTraffic {
   #isOwn({direction, message, method = ''}: Traffic): boolean {
     const {connection} = this
     const [ofSender, ofOtherSide] = this.#openFor(direction)
-    if (isResponse(message)) return ofOtherSide.has(answeredId(message))
+    // The question of a detached task may have come before the command that answers it.
+    if (isResponse(message)) return ofOtherSide.has(answeredId(message)) || (direction === 'sent' && this.#isAlone())
     if (EVERYBODYS.test(method)) return true
 
     const params = asObject(asObject(message).params)

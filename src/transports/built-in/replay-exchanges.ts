@@ -1,6 +1,6 @@
 // Sorts the lines of a recording into exchanges: each request, with all that the server sent for it.
 import {answeredId, isRepeatable, isResponse, methodOf, PROTOCOL_VERSION_KEY} from '../../json/rpc.js'
-import {asArray, asObject, isObject, type JsonObject} from '../../json/values.js'
+import {asArray, asObject, asString, isObject, type JsonObject} from '../../json/values.js'
 import type {Line, Source} from './replay-lines.js'
 
 /** A notification, or a question with the answer that it got. */
@@ -13,11 +13,15 @@ export interface Step {
 export interface Exchange {
   /** The notifications that followed the response. */
   after?: Source[]
+  /** The id of the task that its response announced. */
+  createdTask?: string
   /** Whether it has questions or a task, whose form differs between the eras. */
   isEraBound?: boolean
   isModern: boolean
   isRefused?: boolean
   method: string
+  /** Among the exchanges of the recording. */
+  position: number
   /** Undefined for a result that the connection already had. */
   request?: Source
   /** Of a result that asks for input. */
@@ -41,9 +45,9 @@ const HOUSEKEEPING = /^(?:initialize|logging\/setLevel|ping|server\/discover|sub
 // These mean something only on the connection that they were recorded on.
 const NOT_REPLAYED = /^(?:ping|notifications\/(?:cancelled|subscriptions\/acknowledged))$/
 
-/** The tool, prompt or resource that a request is about. */
-export function subjectOf({name, uri}: JsonObject): string {
-  const subject = name ?? uri
+/** The tool, prompt, resource or task that a request is about. */
+export function subjectOf({name, taskId, uri}: JsonObject): string {
+  const subject = name ?? uri ?? taskId
   return typeof subject === 'string' ? subject : ''
 }
 
@@ -114,9 +118,11 @@ class Run {
 
   #answer(exchange: Exchange, {message, source}: Line): void {
     const {handshakes} = this.recording
-    const {requestState, resultType = 'complete', supportedVersions, task} = asObject(message.result)
+    const {requestState, resultType = 'complete', supportedVersions, task, taskId} = asObject(message.result)
     exchange.response = source
     exchange.requestState = requestState
+    if (!exchange.method.startsWith('tasks/'))
+      exchange.createdTask = asString(resultType === 'task' ? taskId : asObject(task).taskId)
     exchange.isEraBound ||= resultType !== 'complete' || task != null
     if (exchange.method === 'initialize' && isObject(message.result)) handshakes.legacy ??= source
     else if (exchange.method === 'server/discover' && asArray(supportedVersions).length > 0) {
@@ -126,9 +132,10 @@ class Run {
   }
 
   #begin(method: string, params: JsonObject): Exchange {
-    const isEraBound = method.startsWith('tasks/')
-    const exchange = {isEraBound, isModern: this.#isModern, method, steps: [], subject: subjectOf(params)}
-    if (!HOUSEKEEPING.test(method)) this.recording.exchanges.push(exchange)
+    const {exchanges} = this.recording
+    const [isEraBound, position] = [method.startsWith('tasks/'), exchanges.length]
+    const exchange = {isEraBound, isModern: this.#isModern, method, position, steps: [], subject: subjectOf(params)}
+    if (!HOUSEKEEPING.test(method)) exchanges.push(exchange)
     return exchange
   }
 

@@ -15,13 +15,18 @@ export class Turns {
     readonly exchanges: Exchange[],
   ) {}
 
+  /** Makes it the turn of the first exchange that was recorded after that position. */
+  rewindTo(position: number): void {
+    this.#taken = this.exchanges.filter((exchange) => exchange.position <= position).length
+  }
+
   take(): Exchange {
     return this.exchanges[Math.min(this.#taken++, this.exchanges.length - 1)]!
   }
 }
 
 export class ExchangeIndex {
-  /** The requests for one tool, prompt or resource are compared only once it is asked for. */
+  /** The requests for one tool, prompt, resource or task are compared only once it is asked for. */
   readonly #groups = new Map<string, {exchanges: Exchange[]; turns?: Map<string, Turns>}>()
   /** The key of the request that each `requestState` was given for. */
   readonly #origins = new Map<string, string>()

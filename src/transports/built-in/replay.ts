@@ -1,8 +1,10 @@
 // A recording as a server. It starts nothing, and answers each request as the recorded server did.
 import {resolve} from 'node:path'
 
+import {join} from 'shlex'
+
 import {parseUserJson} from '../../json/parse.js'
-import {METHOD_NOT_FOUND, methodOf} from '../../json/rpc.js'
+import {LOG_LEVEL_KEY, METHOD_NOT_FOUND, methodOf, SUBSCRIPTION_ID, UNSUPPORTED_REVISION} from '../../json/rpc.js'
 import {asObject, type JsonObject} from '../../json/values.js'
 import type {Message, ServerEntry, Transport, TransportContext} from '../../plugin-api.js'
 import {oneLine, truncate} from '../../text/escape.js'
@@ -12,12 +14,10 @@ import {type Exchange, type Recording, sortLines, type Step} from './replay-exch
 import {ExchangeIndex, Turns} from './replay-index.js'
 import {linesOf, messageIn, readRecording, type Source} from './replay-lines.js'
 import {missedAnswer, missedRequest} from './replay-miss.js'
+import {ReplayedTasks, withTaskId} from './replay-tasks.js'
 
 // Not METHOD_NOT_FOUND, which a client takes to mean that the server has no prompts, say.
 const MISS = -32602
-const UNSUPPORTED_REVISION = -32022
-const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId'
-const LOG_LEVEL = 'io.modelcontextprotocol/logLevel'
 const CHANGE = /^notifications\/(?:(\w+)\/list_changed|resources\/updated)$/
 
 export default function replay(server: ServerEntry, context: TransportContext): Transport {
@@ -26,12 +26,13 @@ export default function replay(server: ServerEntry, context: TransportContext): 
   const {handshakes, servers} = recording
   if (servers.size > 1) {
     const names = truncate(oneLine([...servers].join(', ')), 300)
-    throw context.error('BAD_INPUT', `${path} is a recording of several servers: ${names}.`, {
-      hint: `Keep the lines of one: jq -Rr 'select((fromjson? | .server) == "NAME")' FILE > one.jsonl`,
+    const filter = `select((fromjson? | .server) == ${JSON.stringify([...servers][0])})`
+    throw context.error('START_FAILED', `${path} is a recording of several servers: ${names}.`, {
+      hint: `Keep the lines of one: ${oneLine(join(['jq', '-Rr', filter, path]))} > one.jsonl`,
     })
   }
   if (!handshakes.legacy && !handshakes.modern)
-    throw context.error('BAD_INPUT', `${path} holds no handshake with a server, so there is nothing to replay.`, {
+    throw context.error('START_FAILED', `${path} holds no handshake with a server, so there is nothing to replay.`, {
       hint: 'Record a command that reaches its server, as in: mcpcli list -s demo --record seen.jsonl',
     })
   return new Replay(recording, context)
@@ -42,6 +43,7 @@ interface Playing {
   id: unknown
   meta: JsonObject
   signal: AbortSignal
+  taskId?: unknown
 }
 
 class Replay implements Transport {
@@ -54,6 +56,7 @@ class Replay implements Transport {
   readonly #playing = new Map<unknown, AbortController>()
   /** The filter of each open `subscriptions/listen`. */
   readonly #subscriptions = new Map<unknown, JsonObject>()
+  #tasks?: ReplayedTasks
   /** A change is announced once: a client that reads again for each would otherwise never stop. */
   readonly #announced = new WeakSet<Source>()
 
@@ -81,7 +84,7 @@ class Replay implements Transport {
     const stop = new AbortController()
     this.#playing.set(id, stop)
     try {
-      await this.#serve(method, params, {id, meta: asObject(params._meta), signal: stop.signal})
+      await this.#serve(method, params, {id, meta: asObject(params._meta), signal: stop.signal, taskId: params.taskId})
     } catch (error) {
       if (!stop.signal.aborted) throw error
     } finally {
@@ -107,10 +110,10 @@ class Replay implements Transport {
   }
 
   /** Each message comes on a turn of its own, so that the client has dealt with the one before. */
-  async #deliver(message: JsonObject, {id, signal}: Playing, isRelated = true): Promise<void> {
+  async #deliver(message: JsonObject, {id, signal, taskId}: Playing, isRelated = true): Promise<void> {
     await new Promise(setImmediate)
     signal.throwIfAborted()
-    this.onmessage?.({jsonrpc: '2.0', ...message}, isRelated ? {relatedRequestId: id} : undefined)
+    this.onmessage?.({jsonrpc: '2.0', ...withTaskId(message, taskId)}, isRelated ? {relatedRequestId: id} : undefined)
   }
 
   /** It speaks the eras that were recorded, and turns the other down as a server would. */
@@ -130,7 +133,7 @@ class Replay implements Transport {
   async #notify(source: Source, playing: Playing): Promise<void> {
     const message = this.#read(source)
     const params = asObject(message.params)
-    const {progressToken, [LOG_LEVEL]: logLevel} = playing.meta
+    const {progressToken, [LOG_LEVEL_KEY]: logLevel} = playing.meta
     const change = CHANGE.exec(String(message.method))
     if (message.method === 'notifications/progress') {
       if (progressToken != null) await this.#deliver({...message, params: {...params, progressToken}}, playing)
@@ -191,10 +194,12 @@ class Replay implements Transport {
     const {exchanges} = this.recording
     const params = essenceOf(given)
     const index = (this.#index ??= new ExchangeIndex(exchanges, this.#isModern))
-    const turns = index.find(method, params)
+    const tasks = (this.#tasks ??= new ReplayedTasks(index))
+    const turns = tasks.find(method, params)
     const outcome = turns ? await this.#play(turns, playing) : missedRequest(exchanges, method, params)
     if (typeof outcome === 'string') return this.#respond({error: {code: MISS, message: outcome}}, playing)
     index.noteState(outcome, params, turns!.key)
+    tasks.notePlayed(outcome, params, turns!)
     await this.#respond(this.#read(outcome.response!), playing)
     for (const source of outcome.after ?? []) await this.#notify(source, playing)
   }
