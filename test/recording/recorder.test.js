@@ -110,18 +110,19 @@ describe('the recorder', () => {
       assert.doesNotMatch(user.tape.join(''), /stranger|cancelled/)
     })
 
-    it('holds its answer to a question that a detached task asked before it came', async () => {
-      const _meta = {'io.modelcontextprotocol/related-task': {taskId: 'k'}}
-      let answered
-      const run = (_, peer) => ((answered = peer.ask('elicitation/create', {...FORM, _meta})), said('started'))
-      const server = serve({on: {'tools/call': run}})
-      const [starter, questions] = [server.join(), server.connection.taskQuestions.of('k')]
-      await starter.callTool('t')
-      server.connection.requesters.delete(starter.requester)
-      const user = recordOn(server, {isShared: true})
-      void questions.answerWith(accepting('Ada').onElicit, new AbortController().signal)
-      await answered
-      assert.match(user.tape.at(-1), /"Ada"/)
+    it('holds the answer to an earlier question only if nobody else can have given it', async () => {
+      for (const isAlone of [true, false]) {
+        let answered
+        const run = (_, peer) => ((answered = peer.ask('elicitation/create', FORM)), said('started'))
+        const server = serve({on: {'tools/call': run}})
+        const [starter, answer] = [server.join(), deferred()]
+        await starter.callTool('t', {}, {onElicit: () => answer.promise})
+        if (isAlone) server.connection.requesters.delete(starter.requester)
+        const user = recordOn(server, {isShared: true})
+        answer.resolve({action: 'accept', content: {name: 'Ada'}})
+        await answered
+        assert.equal(user.tape.join('').includes('Ada'), isAlone)
+      }
     })
 
     it('holds the news of its own task and of the resource that it watches', async () => {
