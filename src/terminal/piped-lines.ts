@@ -45,9 +45,9 @@ async function* decode(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
   }
   let start = Buffer.alloc(0)
   for await (const chunk of chunks) {
-    if (decoder) yield textOf(chunk)
+    if (decoder) yield textOf(Buffer.from(chunk))
     // One byte that is not ASCII may be half of a byte order mark.
-    else if ((start = Buffer.concat([start, chunk])).length > 1 || start[0]! < 0x80) {
+    else if ((start = Buffer.concat([start, Buffer.from(chunk)])).length > 1 || start[0]! < 0x80) {
       decoder = new TextDecoder(getBOMEncoding(start) ?? 'utf-8', {fatal: true})
       yield textOf(start)
     }

@@ -18,7 +18,9 @@ export class Recorder {
 
   constructor(user: Context) {
     const sink = pipe((chunk) => Promise.resolve(void this.#chunks.push(Buffer.from(chunk))))
-    this.context = withMembers(user, {stdout: new Output(sink, false, user.interrupts)})
+    // A limit that the user has set for their own reading must not cut what is compared.
+    const env = {...user.env, MCPCLI_MAX_OUTPUT: undefined}
+    this.context = withMembers(user, {env, stdout: new Output(sink, false, user.interrupts)})
     const stderr = new Notices(
       pipe(() => Promise.resolve()),
       false,

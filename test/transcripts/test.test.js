@@ -59,7 +59,7 @@ describe('test', () => {
       assert.equal(read(box, 'out/report.xml'), '')
       failed(await box.run(['test', '--junit', 'a.txt', 'b.txt', ...flags]), /a\.txt is not a report/, 2)
     },
-    {MCPCLI_KEEP_ALIVE: '60'},
+    {MCPCLI_KEEP_ALIVE: '60', MCPCLI_MAX_OUTPUT: '4'},
   )
 
   scenario('what --strict finds is never an expected failure, and needs no tool call', async (box) => {
