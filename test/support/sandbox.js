@@ -42,7 +42,8 @@ export class Sandbox {
   constructor(env) {
     for (const folder of [this.home, this.cwd, this.tmp]) mkdirSync(folder)
     mkdirSync(dirname(this.codeCache), {mode: 0o700, recursive: true})
-    symlinkSync(CODE_CACHE, this.codeCache, 'junction')
+    // Wine cannot make links.
+    if (process.platform !== 'win32') symlinkSync(CODE_CACHE, this.codeCache)
     Object.assign(this.env, env)
   }
 
