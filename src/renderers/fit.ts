@@ -34,14 +34,18 @@ export async function printWithin(context: Context, print: () => Promise<void>, 
 
   const whole = stdout.isTerminal ? await stdout.capture(print) : shown
   const bytes = bytesIn(whole)
+  const asShown = (text: string): string => (stdout.isTerminal ? escapeControls(text, false) : text)
+  const start = leadingText(whole, limit)
+  // Only what a terminal adds, such as a picture, was too long.
+  if (bytes <= limit && whole.every(isText) && Buffer.byteLength(asShown(start)) <= limit)
+    return stdout.text(asShown(start))
+
   const path = await keepResult(env, whole, jsonMembers ? 'json' : whole.every(isText) ? 'txt' : 'bin')
   if (path === undefined) {
     stderr.warn(NOT_KEPT)
     return stdout.replay(shown)
   }
 
-  const asShown = (text: string): string => (stdout.isTerminal ? escapeControls(text, false) : text)
-  const start = leadingText(whole, limit)
   const text = jsonMembers
     ? standIn({truncated: true, ...jsonMembers, path, bytes}, start, limit, asShown)
     : headOf(asShown(start), limit)

@@ -36,6 +36,12 @@ describe('images', () => {
     assert.equal(chunks.map((chunk) => chunk[2]).join(''), wide)
   })
 
+  inProcess('a picture that would pass --max-output is left out, and nothing is said to be cut', async (box) => {
+    const words = [`data=${pngOf(64, 3000)}`, '--max-output', '1k']
+    const run = await box.call(box.memory({tools}), words, {env: KITTY, isTerminal: true})
+    assert.equal(ok(run, '[image: image/png, 3000 bytes]\n').stderr, '')
+  })
+
   inProcess('iTerm2 gets the picture, and nothing but Base64', async (box) => {
     const png = pngOf(64, 30)
     const expected = `[image: image/png, 30 bytes]\n\x1b]1337;File=inline=1;size=30:${png}\x07\n`
