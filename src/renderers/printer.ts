@@ -69,21 +69,20 @@ export class Printer {
     const {json, output} = this.settings
     const {blocks, chosen, result} = printable
     const shown = chosen ? [chosen] : blocks
-    const rescue = (error: unknown): Promise<never> => this.#rescue(error, result)
     // A failed call leaves the file of --output as it was.
     if (json && output !== undefined && result.isError === true) return this.json(result)
-    const binaryCount = output === undefined ? 0 : shown.filter(isBinary).length
-    if (binaryCount > 1) return rescue(severalBinaries(binaryCount))
-    if (output !== undefined && !this.#file && !json) return this.#within(() => this.#printContent(shown))
 
-    const paths = await (this.#file ? this.#writeFile(this.#file, shown) : this.#saveAll(blocks)).catch(rescue)
+    const writing = output === undefined ? this.#saveAll(blocks) : this.#writeOutput(shown)
+    const paths = await writing.catch((error: unknown) => this.#rescue(error, result))
     if (json || chosen) this.#announce(paths)
     if (json) return this.json(result)
-    // The file has all the text, unless it has a binary block.
-    if (this.#file && paths.size === 0) return
-    await this.#within(async () => {
-      for (const block of shown) await (paths.has(block) ? stdout.line(paths.get(block)!) : printable.printBlock(block))
-    })
+    if (output === undefined || paths.size > 0)
+      return this.#within(async () => {
+        for (const block of shown)
+          await (paths.has(block) ? stdout.line(paths.get(block)!) : printable.printBlock(block))
+      })
+    // --output has taken all the text, or it names stdout.
+    if (!this.#file) await this.#within(() => this.#printContent(shown))
   }
 
   /** For a result that will not be printed: `--save` still gets its binary blocks. */
@@ -133,13 +132,16 @@ export class Printer {
     return limit ? (await import('./fit.js')).printWithin(this.context, print, {jsonMembers, limit}) : print()
   }
 
-  async #writeFile(file: OutputFile, blocks: Block[]): Promise<Map<Block, string>> {
+  /** Resolves to the path of the binary block, if one went to the file. */
+  async #writeOutput(blocks: Block[]): Promise<Map<Block, string>> {
+    const file = this.#file
+    const binaries = blocks.filter(isBinary)
+    if (binaries.length > 1) {
+      const message = `The result has ${binaries.length} binary blocks, and --output writes only one.`
+      throw new CliError('WRITE_FAILED', message, 'Use --save DIR in its place, which writes each to a file.')
+    }
+    if (!file) return new Map()
     await file.write(await this.context.stdout.capture(() => this.#printContent(blocks)))
-    return new Map(blocks.filter(isBinary).map((block) => [block, file.path]))
+    return new Map(binaries.map((block) => [block, file.path]))
   }
-}
-
-function severalBinaries(count: number): CliError {
-  const message = `The result has ${count} binary blocks, and --output writes only one.`
-  return new CliError('WRITE_FAILED', message, 'Use --save DIR in its place, which writes each to a file.')
 }
