@@ -1,9 +1,10 @@
-// Runs the official client suite against the built mcpcli: npm run conformance [-- WORD...]
-// With words, it runs only the scenarios whose revision or name holds one of them.
+// Runs the official suite against the built mcpcli: npm run conformance [-- WORD...]
+// With words, it runs only the scenarios whose revision or name holds one of them. --client and --server choose a side.
 import {execFile, execFileSync} from 'node:child_process'
 import {availableParallelism} from 'node:os'
 import {fileURLToPath} from 'node:url'
 
+import {runServerScenarios} from './serve.js'
 import {findSuiteNode, installSuite, listScenarios, SUITE_PROGRAM} from './suite.js'
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url))
@@ -32,23 +33,30 @@ async function main(words) {
   installSuite()
   const node = findSuiteNode()
   execFileSync(process.execPath, ['scripts/build.js'], {cwd: ROOT, stdio: 'inherit'})
-  const queue = listScenarios(node, REVISIONS).filter(
-    (scenario) => words.length === 0 || words.some((word) => labelOf(scenario).includes(word)),
-  )
-  if (queue.length === 0) throw new Error(`No scenario matches ${words.join(' or ')}.`)
+  const chosen = (side) =>
+    listScenarios(node, side, REVISIONS).filter(
+      (scenario) =>
+        words.length === 0 || words.some((word) => word === `--${side}` || labelOf(scenario).includes(word)),
+    )
+  // The server scenarios with no revision are of extensions, which the server behind the bridge lacks.
+  const [queue, served] = [chosen('client'), chosen('server').filter(({revision}) => revision)]
+  if (queue.length + served.length === 0) throw new Error(`No scenario matches ${words.join(' or ')}.`)
 
-  const scenarios = new Set(queue.map(({name}) => name)).size
+  const count = (all) => new Set(all.map(({name}) => name)).size
+  const scenarios = `${count(queue)} client and ${count(served)} server scenarios`
   let [passed, failed] = [0, 0]
+  const report = ({hasPassed, label, log}) => {
+    if (hasPassed) passed++
+    else failed++
+    console.log(hasPassed ? `pass  ${label}` : `FAIL  ${label}\n${log}`)
+  }
   const work = async () => {
-    for (let scenario; (scenario = queue.shift());) {
-      const {hasPassed, log} = await runScenario(node, scenario)
-      if (hasPassed) passed++
-      else failed++
-      console.log(hasPassed ? `pass  ${labelOf(scenario)}` : `FAIL  ${labelOf(scenario)}\n${log}`)
-    }
+    for (let scenario; (scenario = queue.shift());)
+      report({label: labelOf(scenario), ...(await runScenario(node, scenario))})
   }
   await Promise.all(Array.from({length: availableParallelism()}, work))
-  console.log(`${scenarios} scenarios in ${passed + failed} runs: ${passed} passed, ${failed} failed`)
+  for await (const run of runServerScenarios(node, served)) report(run)
+  console.log(`${scenarios} in ${passed + failed} runs: ${passed} passed, ${failed} failed`)
   return failed
 }
 

@@ -38,9 +38,9 @@ export function findSuiteNode() {
   return fetched
 }
 
-/** Every client scenario, once for each of `revisions` that it applies to, or else once with no revision. */
-export function listScenarios(node, revisions) {
-  const text = execFileSync(node, [SUITE_PROGRAM, 'list', '--client'], {encoding: 'utf8'})
+/** Every scenario of the side, `client` or `server`, once for each of `revisions` that it applies to, or else once with no revision. */
+export function listScenarios(node, side, revisions) {
+  const text = execFileSync(node, [SUITE_PROGRAM, 'list', `--${side}`], {encoding: 'utf8'})
   return [...text.matchAll(/^ +- (\S+)(.*)/gm)].flatMap(([, name, labels]) => {
     const runs = revisions.filter((revision) => labels.includes(revision)).map((revision) => ({name, revision}))
     return runs.length > 0 ? runs : [{name}]

@@ -4,6 +4,7 @@ import {seconds} from '../cli/flag-kinds.js'
 import {serverFlags} from '../cli/flags.js'
 import {readKeeping} from '../cli/keep-flags.js'
 import {ServerCommand} from '../cli/server-command.js'
+import {type CliError, EXIT_STATUS, isInterrupt} from '../errors.js'
 import {isKept} from '../keep-alive/keeping.js'
 import {chained, refuseLoop} from '../serve/chain.js'
 import {SmallHeap} from '../serve/heap.js'
@@ -48,13 +49,25 @@ With --port it serves Streamable HTTP on loopback, and prints its URL. The URL h
     }),
   }
 
-  readonly #heap = new SmallHeap()
+  /** The keep-alive process has other work too, so its heap is left alone. */
+  readonly #heap = this.host.connections ? undefined : new SmallHeap()
 
   protected override cleanUp(): Promise<unknown> {
-    return Promise.all([super.cleanUp(), this.#heap.restore()])
+    return Promise.all([super.cleanUp(), this.#heap?.restore()])
   }
 
-  protected async execute(): Promise<void> {
+  /** A signal is how a server is meant to be stopped, so only the exit status tells of it. */
+  protected execute(): Promise<number | void> {
+    return this.#serve().catch((error: CliError) =>
+      isInterrupt(error) ? EXIT_STATUS[error.code] : Promise.reject(error),
+    )
+  }
+
+  protected override targetOf(server: Server): Promise<Target> {
+    return super.targetOf(chained(server, this.context.env))
+  }
+
+  async #serve(): Promise<void> {
     const {context, host} = this
     const parsed = await this.read(Serve)
     // Nobody can answer a prompt: stdin is the client's, or the command runs unattended.
@@ -67,11 +80,10 @@ With --port it serves Streamable HTTP on loopback, and prints its URL. The URL h
       isKept: host.connections !== undefined && isKept(readKeeping(flags, context.env, server)),
       open: async (bridged) => {
         const interaction = await this.open(input, {bridged, server})
-        // The keep-alive process has other work too.
-        if (!host.connections) interaction.listeners.add(this.#heap.onEvent)
+        if (this.#heap) interaction.listeners.add(this.#heap.onEvent)
         return interaction
       },
-      release: (interaction) => this.release(interaction),
+      release: (interaction) => this.release(interaction).then(() => this.#heap?.noteRelease()),
     }
     if (flags.port === undefined) return serveStdio(backend)
 
@@ -83,9 +95,5 @@ With --port it serves Streamable HTTP on loopback, and prints its URL. The URL h
       maxSessions: flags['max-sessions'],
       port: flags.port,
     })
-  }
-
-  protected override targetOf(server: Server): Promise<Target> {
-    return super.targetOf(chained(server, this.context.env))
   }
 }

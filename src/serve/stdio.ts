@@ -19,14 +19,14 @@ const LAST_REPLIES_MS = 3000
 const OTHER_REVISIONS_MS = 2000
 
 export async function serveStdio(backend: Backend): Promise<void> {
-  const {caller, signal} = backend.context
+  const {caller, signal, stdout} = backend.context
   const ended = deferred()
   let written: Promise<void> = Promise.resolve()
   const client = new StdioClient(backend, (message) => {
     const line = `${stringifyJson(message)}\n`
-    written = caller.stdout
-      .write(caller.stdout.isTerminal ? escapeControls(line, false) : line)
-      .catch(() => ended.resolve())
+    // As bytes it is one write, which no other message can come between.
+    written = stdout.bytes(Buffer.from(stdout.isTerminal ? escapeControls(line, false) : line))
+    written.catch(ended.reject)
   })
 
   const splitter = new LineSplitter('A message from the client')
@@ -49,7 +49,7 @@ export async function serveStdio(backend: Backend): Promise<void> {
     stdin.off('data', onData).pause()
     await client.close()
   }
-  await abortable(written, signal)
+  await written
 }
 
 /** The client says which era it is of with its first request, and may start again with `initialize`. */
@@ -94,6 +94,9 @@ class StdioClient {
 
   #receive(message: Incoming, outlet: Outlet): void {
     if (message.type === 'invalid') return outlet.end(response(message.id, message.reply))
+    // It may come before the handshake, without which no server is started.
+    if (message.type === 'request' && message.method === 'ping' && !this.#bridge && !hasEnvelope(message))
+      return outlet.end(response(message.id, {result: {}}))
     if (message.type === 'request' && this.#startsAfresh(message)) {
       const isModern = hasEnvelope(message)
       const declared = isModern

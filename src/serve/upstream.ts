@@ -3,8 +3,10 @@ import {CliError, hasCode, toCliError} from '../errors.js'
 import type {Interaction} from '../interaction/interaction.js'
 import type {BridgedClient} from '../mcp/handshake.js'
 import {NO_TIMEOUT, Relay} from '../mcp/relay.js'
+import type {ConnectionEvent} from '../mcp/requester.js'
 import {capabilitiesOf, isModern, NEWEST_LEGACY} from '../mcp/revisions.js'
 import type {Context} from '../terminal/context.js'
+import {abortable} from '../waiting.js'
 import type {Client} from './client.js'
 import {LegacyToLegacy} from './eras/legacy-to-legacy.js'
 import {ModernToModern} from './eras/modern-to-modern.js'
@@ -89,7 +91,7 @@ export class Upstream {
     const interaction = await backend.open(bridged)
     const relay = relayFor(interaction, backend)
     try {
-      const channel = await interaction.call({signal}).connect()
+      const channel = await abortable(interaction.call({signal}).connect(), signal)
       const route = await routeBetween({channel, client, isShared: backend.isKept || client.isMany, relay})
       relay.listen(route)
       return (this.#link = {interaction, isModern: channel.isModern, relay, route})
@@ -116,10 +118,22 @@ export class Upstream {
 
 function relayFor(interaction: Interaction, {context, isKept}: Backend): Relay {
   const {connection, listeners, options, requester, settings} = interaction
-  // An editor keeps a server's stderr as its log. Under -v it is shown already.
-  if (settings.verbosity === 0) listeners.add((event) => void (event.type === 'log' && context.stderr.line(event.line)))
+  listeners.add((event) => {
+    // An editor keeps a server's stderr as its log. Under -v it is shown already.
+    if (event.type === 'log' && settings.verbosity === 0) context.stderr.line(event.line)
+    if (event.type === 'lost' && event.cause === connection.failure)
+      context.warn(`${event.cause.message} The next request starts it again.`)
+  })
+  // A command's own notice of this tells how to answer with flags, which a bridge does not have.
+  const onEvent = (event: ConnectionEvent): void =>
+    event.type === 'declined'
+      ? context.warn(
+          'A question of the server was declined, since it could have been about any of several clients’ calls.',
+        )
+      : requester.onEvent!(event)
+  const caller = isKept ? {} : requester.caller
   return new Relay(connection, {
-    requester: {...requester, caller: isKept ? {} : requester.caller, logLevel: undefined, onElicit: undefined},
+    requester: {...requester, caller, logLevel: undefined, onElicit: undefined, onEvent},
     signal: options.signal,
     // The client has a clock of its own, so there is none here unless the user set one.
     timeout: settings.timeout.isHard ? settings.timeout : NO_TIMEOUT,

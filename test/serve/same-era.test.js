@@ -19,7 +19,7 @@ describe('a bridge between a legacy client and a legacy server', () => {
     }
     const one = bench({on: {initialize: () => greeting}})
     const client = one.onStdio()
-    assert.deepEqual(one.servers, [])
+    assert.deepEqual([(await client.ask('ping')).result, one.servers], [{}, []])
     const capabilities = {experimental: {acme: {}}, roots: {listChanged: true}}
     assert.deepEqual((await client.greet(capabilities, '2025-06-18')).result, {
       ...greeting,
@@ -161,6 +161,7 @@ describe('a bridge between a legacy client and a legacy server', () => {
       assert.equal((await client.next('notifications/cancelled')).params.requestId, question.id)
 
       assert.equal(one.servers.length, 1)
+      assert.match(client.output.stderr, /The next request starts it again/)
       await client.ask('ping')
       assert.deepEqual(
         one.server.received.slice(2).map(({method, params}) => [method, params]),

@@ -13,7 +13,8 @@ import {canAnswer} from './route.js'
 
 export type Work = (sender: Required<Pick<Sender, 'onQuestion'>> & Sender) => Promise<Reply>
 
-const ANSWER_MS = 30 * 60_000
+// A modern client may never come back, and meanwhile every question of a shared server could be this call's.
+const ANSWER_MS = 10 * 60_000
 
 /** Passes on what belongs to a request, if the client asked for it. */
 export function tell(request: ClientRequest, {method, params}: Payload): boolean {
