@@ -1,6 +1,7 @@
 // Passes a bridged client's messages to a server and back, on the message layer, with no member or digit changed.
 // Only ids and progress tokens are replaced, since other clients may share the connection.
 import {type CliError, toCliError} from '../errors.js'
+import {SUBSCRIPTION_ID} from '../json/rpc.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
 import {deferred, type Deferred} from '../waiting.js'
 import {Call, type CallOptions} from './call.js'
@@ -10,6 +11,7 @@ import {type Deadline, interruption, type Timeout} from './deadline.js'
 import {withDoubt} from './failures.js'
 import {needsList, refusalOf} from './guard.js'
 import {paramHeaders} from './header-marks.js'
+import {InOrder} from './relay-order.js'
 import type {ConnectionEvent, Owner, Received, Requester} from './requester.js'
 import type {ToolList} from './tool-cache.js'
 import {currentList} from './tools.js'
@@ -54,7 +56,6 @@ export interface RelayListener {
 
 type Headers = Record<string, string>
 
-export const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId'
 export const NO_TIMEOUT: Timeout = {isHard: true, seconds: 0}
 
 const HEADER_MISMATCH = -32020
@@ -96,6 +97,7 @@ export class Relay {
   readonly #leave: () => void
   #listener?: RelayListener
   readonly #open = new Set<Relayed>()
+  readonly #order = new InOrder()
   /** By the server's ids. */
   readonly #questions = new Map<unknown, Question>()
   readonly #requester: Requester
@@ -183,7 +185,7 @@ export class Relay {
     const onResponse = (received: Received): void => {
       const reply = replyIn(received)
       if (progressToken != null && reply.result?.task) this.#keepToken(id, progressToken)
-      resolve(reply)
+      this.#order.response(() => resolve(reply))
     }
 
     channel.hasState = true
@@ -220,13 +222,14 @@ export class Relay {
 
   #onCancelled(params: JsonObject): void {
     const question = this.#questions.get(params.requestId)
-    if (this.#questions.delete(params.requestId)) return question!.onWithdrawn?.(params)
+    if (this.#questions.delete(params.requestId)) return this.#order.other(() => question!.onWithdrawn?.(params))
     // This is how a modern server may end a subscription.
     const open = this.connection.current?.layer.open
     const request = open?.get(params.requestId)
     if (request?.method !== 'subscriptions/listen' || !this.#isOurs(request.owner)) return
     open!.delete(request)
-    request.owner.exchange!.resolve({result: {_meta: {[SUBSCRIPTION_ID]: request.id}, resultType: 'complete'}})
+    const {resolve} = request.owner.exchange!
+    this.#order.response(() => resolve({result: {_meta: {[SUBSCRIPTION_ID]: request.id}, resultType: 'complete'}}))
   }
 
   #isOurs(owner?: Owner): owner is Relayed {
@@ -235,15 +238,18 @@ export class Relay {
 
   #onEvent(event: ConnectionEvent): void {
     if (event.type === 'notification') this.#onNotification(payloadOf(event.method, event.raw), event.owner)
-    if (event.type !== 'lost') return
+    else if (event.type === 'lost') this.#order.other(() => this.#onLost(event.cause))
+  }
+
+  #onLost(cause: CliError): void {
     for (const {exchange} of this.#open) {
       const {failure} = exchange!.channel.layer
       if (failure) exchange!.reject(failure)
     }
-    for (const question of this.#questions.values()) question.onWithdrawn?.({reason: event.cause.message})
+    for (const question of this.#questions.values()) question.onWithdrawn?.({reason: cause.message})
     this.#questions.clear()
     this.#taskTokens.clear()
-    this.#listener?.onLost?.(event.cause)
+    this.#listener?.onLost?.(cause)
   }
 
   #onNotification(notification: Payload, owner?: Owner): void {
@@ -259,8 +265,10 @@ export class Relay {
       if (!CHANGES.test(method) || this.connection.current?.isModern) return
     }
     const senders = owner || method === 'notifications/message' ? this.#sendersOf(params, owner) : []
-    if (!senders.some((sender) => sender.onNotification?.(notification)))
-      this.#tell((listener) => listener.onNotification(notification))
+    this.#order.other(() => {
+      if (!senders.some((sender) => sender.onNotification?.(notification)))
+        this.#tell((listener) => listener.onNotification(notification))
+    })
   }
 
   #onQuestion({message: {id}, method, owner, raw}: Received): void {
@@ -277,8 +285,11 @@ export class Relay {
       },
     }
     this.#questions.set(id, question)
-    if (!this.#sendersOf(question.params ?? {}, owner).some((sender) => sender.onQuestion?.(question)))
-      this.#tell((listener) => listener.onQuestion(question))
+    const senders = this.#sendersOf(question.params ?? {}, owner)
+    this.#order.other(() => {
+      if (!senders.some((sender) => sender.onQuestion?.(question)))
+        this.#tell((listener) => listener.onQuestion(question))
+    })
   }
 
   /** Gives the guards their list, and resolves to the headers that mirror the call's arguments. */

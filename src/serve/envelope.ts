@@ -1,14 +1,13 @@
 // The members of `_meta` with which each modern request says what a handshake used to.
-import {PROTOCOL_VERSION_KEY} from '../json/rpc.js'
+import {LOG_LEVEL_KEY, PROTOCOL_VERSION_KEY, UNSUPPORTED_REVISION} from '../json/rpc.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
 import type {BridgedClient} from '../mcp/handshake.js'
 import type {Payload, Reply} from '../mcp/relay.js'
 import {isModern, REVISIONS} from '../mcp/revisions.js'
-import {errorReply, INVALID_PARAMS, UNSUPPORTED_REVISION} from './replies.js'
+import {errorReply, INVALID_PARAMS} from './replies.js'
 
 export const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities'
 export const CLIENT_INFO_KEY = 'io.modelcontextprotocol/clientInfo'
-export const LOG_LEVEL_KEY = 'io.modelcontextprotocol/logLevel'
 export const SERVER_INFO_KEY = 'io.modelcontextprotocol/serverInfo'
 
 export const LOG_LEVELS: unknown[] = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency']

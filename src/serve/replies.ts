@@ -11,7 +11,6 @@ export const INVALID_PARAMS = -32602
 export const INTERNAL_ERROR = -32603
 export const HEADER_MISMATCH = -32020
 export const MISSING_CAPABILITY = -32021
-export const UNSUPPORTED_REVISION = -32022
 
 const RPC_CODES: Partial<Record<ErrorCode, number>> = {LOCKED: METHOD_NOT_FOUND, UNKNOWN_TOOL: INVALID_PARAMS}
 

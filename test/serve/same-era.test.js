@@ -93,6 +93,23 @@ describe('a bridge between a legacy client and a legacy server', () => {
     assert.ok(!client.messages.some(({id}) => id === 1))
   })
 
+  bridged('keeps the order of messages that came together', async (bench) => {
+    const one = bench({on: {'tools/call': never}})
+    const client = one.onStdio()
+    await client.greet()
+    for (const id of [1, 2]) client.send({id, method: 'tools/call', params: {name: 't'}})
+    await until(() => one.server.sent('tools/call')[1])
+    for (const {id} of one.server.sent('tools/call'))
+      for (const body of [{method: 'acme/before'}, {id, result: {}}, {method: 'acme/after'}])
+        one.server.transport.onmessage({jsonrpc: '2.0', ...body})
+    await one.server.transport.close()
+    await client.next('acme/after', 1)
+    assert.deepEqual(
+      client.messages.slice(1).map(({id, method, result}) => method ?? (result && id)),
+      ['acme/before', 1, 'acme/after', 'acme/before', 2, 'acme/after'],
+    )
+  })
+
   bridged('answers a batch with a batch, and what is no message with an error', async (bench) => {
     const client = bench().onStdio()
     await client.greet({}, '2025-03-26')

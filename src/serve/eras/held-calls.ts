@@ -2,11 +2,12 @@
 // one call is held open across the client's several, and `requestState` says which it is.
 import {randomUUID} from 'node:crypto'
 
+import {LOG_LEVEL_KEY} from '../../json/rpc.js'
 import {asObject} from '../../json/values.js'
 import type {Payload, Question, Reply, Sender} from '../../mcp/relay.js'
 import {deferred, type Deferred} from '../../waiting.js'
 import type {ClientRequest} from '../client.js'
-import {CAPABILITIES_KEY, LOG_LEVEL_KEY, LOG_LEVELS, metaOf} from '../envelope.js'
+import {CAPABILITIES_KEY, LOG_LEVELS, metaOf} from '../envelope.js'
 import {errorReply, INVALID_PARAMS} from '../replies.js'
 import {OpenQuestions} from './open-questions.js'
 import {canAnswer} from './route.js'

@@ -1,7 +1,8 @@
 // Serves a modern client's subscriptions from a legacy server's notifications.
 import type {CliError} from '../../errors.js'
+import {SUBSCRIPTION_ID} from '../../json/rpc.js'
 import {asObject, asString, type JsonObject, stringsIn} from '../../json/values.js'
-import {type Payload, type Reply, SUBSCRIPTION_ID} from '../../mcp/relay.js'
+import {type Payload, type Reply} from '../../mcp/relay.js'
 import {isWithin} from '../../mcp/uris.js'
 import {abortable, deferred} from '../../waiting.js'
 import type {ClientRequest} from '../client.js'

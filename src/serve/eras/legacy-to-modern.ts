@@ -1,14 +1,14 @@
 // A legacy client and a modern server. The bridge keeps the client's state, and puts it into each request.
 import {randomUUID} from 'node:crypto'
 
-import {PROTOCOL_VERSION_KEY} from '../../json/rpc.js'
+import {LOG_LEVEL_KEY, PROTOCOL_VERSION_KEY, SUBSCRIPTION_ID} from '../../json/rpc.js'
 import {asArray, asObject, asString, isObject, type JsonObject} from '../../json/values.js'
 import {MAX_QUESTION_ROUNDS} from '../../limits.js'
-import {type Payload, type Question, type Reply, SUBSCRIPTION_ID} from '../../mcp/relay.js'
+import {type Payload, type Question, type Reply} from '../../mcp/relay.js'
 import {listRoots} from '../../mcp/server-requests.js'
 import {abortable, deferred, sleep} from '../../waiting.js'
 import type {ClientRequest} from '../client.js'
-import {CAPABILITIES_KEY, CLIENT_INFO_KEY, LOG_LEVEL_KEY, LOG_LEVELS, withMeta, withoutMeta} from '../envelope.js'
+import {CAPABILITIES_KEY, CLIENT_INFO_KEY, LOG_LEVELS, withMeta, withoutMeta} from '../envelope.js'
 import {errorReply, INTERNAL_ERROR, INVALID_PARAMS} from '../replies.js'
 import {ModernSubscriptions} from './modern-subscriptions.js'
 import {ModernTasks} from './modern-tasks.js'

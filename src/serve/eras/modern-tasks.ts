@@ -2,6 +2,7 @@
 import {randomUUID} from 'node:crypto'
 
 import {roundedValue} from '../../json/exact.js'
+import {RELATED_TASK} from '../../json/rpc.js'
 import {asNumber, asObject, asString, isObject, type JsonObject} from '../../json/values.js'
 import {FOREVER_MS} from '../../limits.js'
 import type {Payload, Reply, Sender} from '../../mcp/relay.js'
@@ -9,7 +10,7 @@ import {sleep} from '../../waiting.js'
 import type {ClientRequest} from '../client.js'
 import {withMeta} from '../envelope.js'
 import {errorReply, INTERNAL_ERROR, INVALID_PARAMS} from '../replies.js'
-import {legacyTask, RELATED_TASK} from './tasks.js'
+import {legacyTask} from './tasks.js'
 
 export interface ModernServer {
   /** Puts questions to the client, with `meta` added to each. Resolves to `{inputResponses}`, or to its refusal. */

@@ -1,12 +1,12 @@
 // A modern client and a legacy server. The bridge holds the session that the client knows nothing of.
 import type {CliError} from '../../errors.js'
+import {LOG_LEVEL_KEY} from '../../json/rpc.js'
 import {asArray, asObject, type JsonObject} from '../../json/values.js'
 import type {Payload, Question, Reply, Sender} from '../../mcp/relay.js'
 import {abortable, deferred} from '../../waiting.js'
 import type {ClientRequest} from '../client.js'
 import {
   CAPABILITIES_KEY,
-  LOG_LEVEL_KEY,
   LOG_LEVELS,
   metaOf,
   MODERN_REVISIONS,

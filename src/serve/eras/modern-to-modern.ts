@@ -1,6 +1,7 @@
 // A modern client and a modern server: all passes as it is, but a subscription is known by each side's own id.
+import {SUBSCRIPTION_ID} from '../../json/rpc.js'
 import type {JsonObject} from '../../json/values.js'
-import {NO_TIMEOUT, type Payload, type Question, type Reply, SUBSCRIPTION_ID} from '../../mcp/relay.js'
+import {NO_TIMEOUT, type Payload, type Question, type Reply} from '../../mcp/relay.js'
 import type {ClientRequest} from '../client.js'
 import {metaOf, withMeta} from '../envelope.js'
 import {decline, type Ends, type Route} from './route.js'

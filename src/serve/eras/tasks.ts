@@ -2,7 +2,6 @@
 import {asObject, type JsonObject} from '../../json/values.js'
 
 export const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks'
-export const RELATED_TASK = 'io.modelcontextprotocol/related-task'
 
 export function hasTasksExtension(capabilities: unknown): boolean {
   return asObject(asObject(capabilities).extensions)[TASKS_EXTENSION] != null
