@@ -1,7 +1,7 @@
 // All that must be the same for a kept server to serve another command.
 import {resolve} from 'node:path'
 
-import type {Environment} from '../environment.js'
+import {type Environment, variableKey} from '../environment.js'
 import {findProgram} from '../files/programs.js'
 import {isScriptName} from '../files/scripts.js'
 import {statsOf} from '../files/stats.js'
@@ -29,7 +29,7 @@ export function fingerprintOf(target: Target, session?: string): Fingerprint {
   const folder = isNamed ? namedFolder : entry.cwd
   const inherited = isNamed ? [] : pick(entry.env, (name) => !NOISE.test(name))
   const network = pick(callerEnv, (name) => LOGIN.test(name) || (!isNamed && PROXY.test(name)))
-  const variables = new Map([...(entry.url ? network : []), ...inherited, ...Object.entries(namedVariables ?? {})])
+  const variables = new Map([...(entry.url ? network : []), ...inherited, ...pick(namedVariables, () => true)])
   return {
     // A script has another relative path in each folder.
     [NAME]: isNamed && !server.isKnown ? JSON.stringify(rest) : server.name,
@@ -51,7 +51,7 @@ export function fingerprintOf(target: Target, session?: string): Fingerprint {
 /** The program, and the code among its arguments. Not every file there: a database changes with each call. */
 export function programFiles({args = [], command, cwd = '', env = {}}: ServerEntry): string[] {
   if (command === undefined) return []
-  const program = /[/\\]/.test(command) ? command : (findProgram(command, env) ?? command)
+  const program = findProgram(command, env, cwd) ?? command
   return [program, ...args.filter(isScriptName)].map((file) => resolve(cwd, file))
 }
 
@@ -66,5 +66,7 @@ export function differences(kept: Fingerprint, wanted: Fingerprint): string[] | 
 }
 
 function pick(env: Environment = {}, isWanted: (name: string) => boolean): Array<[string, string | undefined]> {
-  return Object.entries(env).filter(([name]) => isWanted(name))
+  return Object.entries(env).flatMap(([name, value]) =>
+    isWanted(variableKey(name)) ? [[variableKey(name), value]] : [],
+  )
 }

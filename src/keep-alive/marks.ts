@@ -3,11 +3,10 @@
 import {closeSync, openSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 
-import {quote} from 'shlex'
-
 import {statsOf} from '../files/stats.js'
 import type {Server} from '../servers/server.js'
 import type {Context} from '../terminal/context.js'
+import {quoteWord} from '../text/command-line.js'
 import {pathsIn, readRecord, runtimeFolder, writeRecord} from './address.js'
 import {shortHash} from './hash.js'
 
@@ -84,7 +83,7 @@ export async function explainFreshCopy(server: Server, context: Context): Promis
   for (const mark of marksOf(server, context)) {
     if (await endingOf(mark)) continue
     if (!attempt(() => closeSync(openSync(`${mark.path}.told`, 'wx')))) return
-    const flag = mark.session === undefined ? '--keep-alive 10m' : `--session ${quote(mark.session)}`
+    const flag = mark.session === undefined ? '--keep-alive 10m' : `--session ${quoteWord(mark.session)}`
     return context.warn(
       `${server.name} is started afresh, without the state of its kept copy. To use that, add ${flag}.`,
     )

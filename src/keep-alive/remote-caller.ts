@@ -4,7 +4,7 @@ import {Readable} from 'node:stream'
 
 import {openFile} from '../files/open.js'
 import {statsOf} from '../files/stats.js'
-import type {Environment} from '../environment.js'
+import {asEnvironment, type Environment} from '../environment.js'
 import type {Caller, InputStream, StdinState} from '../terminal/context.js'
 import {isStdinPath} from '../terminal/process-caller.js'
 import type {Sink} from '../terminal/output.js'
@@ -32,7 +32,7 @@ export class RemoteCaller implements Caller {
     private readonly wire: KeeperWire,
   ) {
     this.cwd = run.cwd
-    this.env = run.env
+    this.env = asEnvironment(run.env)
     this.stderr = this.#sink('stderr')
     this.stdout = this.#sink('stdout')
     wire.socket.on('close', () => {

@@ -1,6 +1,7 @@
 // Turns the chosen entry into a server to start: checked, trusted, and with its placeholders filled in.
-import type {Environment} from '../environment.js'
+import {asEnvironment, type Environment, mergeVariables, variableKey} from '../environment.js'
 import {expandHome} from '../files/folders.js'
+import {findProgram} from '../files/programs.js'
 import {isContainer, setOwn} from '../json/values.js'
 import {DEFAULT_TIMEOUT} from '../mcp/deadline.js'
 import type {ServerEntry} from '../plugin-api.js'
@@ -94,16 +95,19 @@ function editorEnvironment({cwd, env}: User, {editorEnvFile, entry: {file}, inhe
   const {projectVariable} = inheritance
   if (!editorEnvFile && !projectVariable) return env
   const project = projectVariable && {[projectVariable]: projectRoot(file.root ?? cwd)}
-  return {...editorEnvFile?.variables, ...env, ...project, ...file.plugin?.variables}
+  return asEnvironment(mergeVariables(editorEnvFile?.variables, env, project || {}, file.plugin?.variables))
 }
 
 function inheritedFrom(env: Environment, {entry, inheritance, settings}: CheckedEntry): Environment {
   const {args = [], command = '', cwd = '', env: set = {}, passedVariables = []} = settings
   const texts = inheritance.passesReferenced ? [command, ...args, cwd] : []
-  const named = new Set([...passedVariables, ...texts.flatMap((text) => variablesIn(text, entry.file.dialect))])
-  if (!inheritance.passes && !Object.values(set).includes(null)) return env
+  const keysOf = (names: string[]): Set<string> => new Set(names.map((name) => variableKey(name)))
+  const named = keysOf([...passedVariables, ...texts.flatMap((text) => variablesIn(text, entry.file.dialect))])
+  const unset = keysOf(Object.keys(set).filter((name) => set[name] === null))
+  if (!inheritance.passes && unset.size === 0) return env
   const isPassed = ([name, value = '']: [string, string | undefined]): boolean =>
-    set[name] !== null && (named.has(name) || (inheritance.passes?.(name, value, env) ?? true))
+    !unset.has(variableKey(name)) &&
+    (named.has(variableKey(name)) || (inheritance.passes?.(variableKey(name), value, env) ?? true))
   return Object.fromEntries(Object.entries(env).filter(isPassed))
 }
 
@@ -117,19 +121,19 @@ async function fillIn(user: User, checked: CheckedEntry, variables: Variables): 
   }
   if (!runsLocally(server)) return server
 
-  const [program, ...words] = command === undefined ? [] : await wordsOf(command, user)
+  const [program, ...words] = command === undefined ? [] : wordsOf(command, user)
   if (program !== undefined) server.command = expandHome(await variables.expand(program), user)
   if (args || words.length > 0) server.args = await expandAll([...words, ...(args ?? [])], variables, 'args')
-  const set = Object.entries({...checked.envFile?.variables, ...(await expandAll(env, variables, 'env'))})
+  const set = Object.entries(mergeVariables(checked.envFile?.variables, await expandAll(env, variables, 'env')))
   if (set.length > 0) server.env = Object.fromEntries(set.filter((pair): pair is [string, string] => pair[1] !== null))
   if (cwd !== undefined || checked.entry.file.root) server.cwd = variables.path(await variables.expand(cwd ?? ''))
   return server
 }
 
 /** Cursor takes a whole command line for `command`. Only one that starts with a program's name is cut, never a path. */
-async function wordsOf(command: string, {env}: User): Promise<string[]> {
+function wordsOf(command: string, {cwd, env}: User): string[] {
   const [, first] = /^([\w.-]+) /.exec(command) ?? []
-  const isLine = first && (await import('../files/programs.js')).findProgram(first, env)
+  const isLine = first && findProgram(first, env, cwd)
   if (!isLine) return [command]
   // The spaces and quotes inside a placeholder are its own.
   const placeholders = parseTemplate(command, OWN)

@@ -2,6 +2,7 @@
 import {isAbsolute} from 'node:path'
 
 import {CliError} from '../errors.js'
+import {findProgram} from '../files/programs.js'
 import {oneLine} from '../text/escape.js'
 import {didYouMean} from '../text/suggest.js'
 import {type ConfigFile, configFileOf, type Entry} from './config-file.js'
@@ -102,7 +103,7 @@ async function unconfigured(user: User, config: Config, target: string): Promise
       'Put http:// or https:// before it.',
     )
   const isOneWord = !direct && entry.command === target && !/[/\\]/.test(target)
-  if (isOneWord && !(await import('../files/programs.js')).findProgram(target, user.env))
+  if (isOneWord && !findProgram(target, user.env, user.cwd))
     throw unknownServer(
       `No server is named "${target}", and it is no file or program either.`,
       target,

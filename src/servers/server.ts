@@ -1,7 +1,7 @@
 // A server as a command needs it, wherever it was described.
 import {resolve} from 'node:path'
 
-import type {Environment} from '../environment.js'
+import {type Environment, mergeVariables, variableKey} from '../environment.js'
 import {usageError} from '../errors.js'
 import type {ToolFilter} from '../mcp/tool-filter.js'
 import type {ServerEntry} from '../plugin-api.js'
@@ -75,11 +75,10 @@ export function applyOverrides(
   if (flags.env?.length && !runsLocally(entry))
     user.warn?.('-e is ignored: a remote server gets no variables. To send it a header, use -H "Name: value".')
   if (runsLocally(entry)) {
-    const inherited = Object.entries(described.inherited ?? env).filter(([name]) => !name.startsWith('MCPCLI_'))
-    entry.env = {
-      ...mergeVariables(Object.fromEntries(inherited) as Record<string, string>, entry.env!),
-      ...nestedGuards(env),
-    }
+    const inherited = Object.entries(described.inherited ?? env).filter(
+      ([name]) => !variableKey(name).startsWith('MCPCLI_'),
+    )
+    entry.env = mergeVariables(Object.fromEntries(inherited) as Record<string, string>, entry.env, nestedGuards(env))
     entry.cwd = resolve(cwd, entry.cwd ?? '')
   }
 
@@ -144,10 +143,6 @@ export function mergeIgnoringCase(base: Record<string, string>, top: Record<stri
 /** What guards an mcpcli that the server runs in turn. No editor's filter, entry or flag takes these away. */
 function nestedGuards({MCPCLI_READ_ONLY, MCPCLI_SERVE_CHAIN}: Environment): Record<string, string> {
   return {...(isOn(MCPCLI_READ_ONLY) && {MCPCLI_READ_ONLY}), ...(MCPCLI_SERVE_CHAIN && {MCPCLI_SERVE_CHAIN})}
-}
-
-function mergeVariables(base: Record<string, string>, top: Record<string, string>): Record<string, string> {
-  return process.platform === 'win32' ? mergeIgnoringCase(base, top) : {...base, ...top}
 }
 
 /** A guard's variable is on unless it clearly says otherwise. */

@@ -2,9 +2,11 @@
 import {spawn} from 'node:child_process'
 import {once} from 'node:events'
 
-import type {Environment} from '../environment.js'
+import {type Environment, mergeVariables} from '../environment.js'
 import {messageOf} from '../errors.js'
+import {PATH_ONLY, systemProgram} from '../files/programs.js'
 import {FOREVER_MS} from '../limits.js'
+import {WindowsDescendants} from '../transports/process-descendants.js'
 import {abortable, settlesWithin} from '../waiting.js'
 import type {User} from './user.js'
 
@@ -23,6 +25,7 @@ export interface ShellResult {
   stdout: string
 }
 
+const IS_WINDOWS = process.platform === 'win32'
 const MOST_OUTPUT_BYTES = 1024 * 1024
 // A vault's agent, started in the background, may hold the pipes open for hours.
 const DRAIN_MS = 500
@@ -36,10 +39,11 @@ export async function runInShell(
 ): Promise<ShellResult> {
   signal.throwIfAborted()
   // In a group of its own it can be ended with all that it started, but cannot ask for a password on the terminal.
-  const detached = !person && process.platform !== 'win32'
-  // cmd.exe would prefer a program in the working folder, which may be a stranger's, to the one on the PATH.
-  const env = process.platform === 'win32' ? {...given, NoDefaultCurrentDirectoryInExePath: '1'} : given
-  const child = spawn(command, {cwd, detached, env, shell: true, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true})
+  const detached = !person && !IS_WINDOWS
+  const env = mergeVariables(given, PATH_ONLY)
+  const shell = IS_WINDOWS ? systemProgram('cmd.exe', env) : true
+  const child = spawn(command, {cwd, detached, env, shell, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true})
+  const descendants = IS_WINDOWS ? new WindowsDescendants(child) : undefined
   const closed = new Promise((resolve) => child.on('close', resolve))
   const stop = new AbortController()
   const result: ShellResult = {stderr: '', stdout: ''}
@@ -66,7 +70,8 @@ export async function runInShell(
     if (status !== 0) result.fault = endedBy ? `was ended by ${endedBy}` : `exited with status ${status}`
   } catch (error) {
     result.fault = stop.signal.aborted ? messageOf(error) : `could not be run: ${messageOf(error)}`
-    if (child.pid) kill(detached ? -child.pid : child.pid)
+    if (child.pid && descendants) descendants.signal('SIGKILL')
+    else if (child.pid) kill(detached ? -child.pid : child.pid)
   } finally {
     clearTimeout(limit)
     clearInterval(ticker)

@@ -3,6 +3,8 @@ import {resolve} from 'node:path'
 
 import {CliError, messageOf, usageError} from '../errors.js'
 import {expandHome} from '../files/folders.js'
+import {findProgram, isPath} from '../files/programs.js'
+import {isScriptName} from '../files/scripts.js'
 import {isFile, isFolder} from '../files/stats.js'
 import type {ServerEntry} from '../plugin-api.js'
 import {EXECUTABLE} from '../package.js'
@@ -29,7 +31,13 @@ export function directEntry(target: string, place: Place): ServerEntry | undefin
     return {url: target}
   }
   const path = resolve(place.cwd, expandHome(target, place))
-  return isFile(path) ? {args: [], command: path} : undefined
+  return isFile(path) && !startsWithProgram(target, place) ? {args: [], command: path} : undefined
+}
+
+/** A folder must not take over `npx server` by bringing a file of that name. A script's name says that a file is meant. */
+function startsWithProgram(target: string, {cwd, env}: Place): boolean {
+  const [first = ''] = target.split(' ')
+  return !isPath(first) && !isScriptName(target) && findProgram(first, env, cwd) !== undefined
 }
 
 /**

@@ -1,11 +1,12 @@
 // Fills in the placeholders of one entry.
 import {basename, dirname, resolve, sep} from 'node:path'
 
-import type {Environment} from '../environment.js'
+import {asEnvironment, type Environment} from '../environment.js'
 import {messageOf} from '../errors.js'
 import {expandHome, homeFolder} from '../files/folders.js'
 import {readTextSync} from '../files/read.js'
 import {getOwn} from '../json/values.js'
+import {setVariableLine} from '../text/command-line.js'
 import type {Entry} from './config-file.js'
 import type {Field} from './dialect.js'
 import {entryError} from './entry.js'
@@ -34,9 +35,7 @@ export class Variables {
   }
 
   lookUp(name: string): string | undefined {
-    const isSame = (other: string): boolean => other.toUpperCase() === name.toUpperCase()
-    const key = process.platform === 'win32' ? (Object.keys(this.env).find(isSame) ?? name) : name
-    const value = getOwn(this.env, key) as string | undefined
+    const value = getOwn(asEnvironment(this.env), name) as string | undefined
     if (value !== undefined) this.user.secrets.addServer({env: {[name]: value}}, this.user.env)
     return value
   }
@@ -49,7 +48,7 @@ export class Variables {
   required(name: string): string {
     const value = this.lookUp(name)
     if (value !== undefined) return value
-    throw entryError(this.entry, `needs the variable ${name}, which is not set`, `Set it: export ${name}=…`)
+    throw entryError(this.entry, `needs the variable ${name}, which is not set`, `Set it: ${setVariableLine(name)}`)
   }
 
   #file(path: string): string {

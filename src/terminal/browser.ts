@@ -1,11 +1,11 @@
 // Opens a web page for the user.
 import {once} from 'node:events'
 
-import spawn from 'cross-spawn'
 import open from 'open'
 
 import {messageOf} from '../errors.js'
 import type {Environment} from '../environment.js'
+import {spawnProgram} from '../files/spawn.js'
 import {splitWords} from '../text/words.js'
 import type {Context} from './context.js'
 
@@ -22,6 +22,11 @@ export function hasBrowser(env: Environment): boolean {
   )
 }
 
+/** On Windows and in WSL, `open` puts the URL between double quotes in a PowerShell script, where `$(…)` would run. */
+export function inertUrl(href: string): string {
+  return href.replace(/["$`]/g, encodeURIComponent)
+}
+
 /** Honours BROWSER. A browser that does not start is only a warning, since the URL has been shown. */
 export async function openBrowser(url: string, {cwd, env, stderr}: Context): Promise<boolean> {
   try {
@@ -31,7 +36,9 @@ export async function openBrowser(url: string, {cwd, env, stderr}: Context): Pro
     const usesXdgOpen = process.platform === 'linux' && !env.WSL_DISTRO_NAME
     const [command, ...args] = splitWords(env.BROWSER || (usesXdgOpen ? 'xdg-open' : ''))
     const words = args.includes('%s') ? args.map((word) => (word === '%s' ? href : word)) : [...args, href]
-    const child = command ? spawn(command, words, {cwd, detached: true, env, stdio: 'ignore'}) : await open(href)
+    const child = command
+      ? spawnProgram(command, words, {cwd, detached: true, env, stdio: 'ignore'})
+      : await open(inertUrl(href))
     child.unref()
     if (child.pid === undefined) await once(child, 'spawn')
     return true

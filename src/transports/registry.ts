@@ -2,6 +2,7 @@
 import {extname, resolve} from 'node:path'
 
 import {CliError} from '../errors.js'
+import {SCRIPT_LANGUAGES} from '../files/scripts.js'
 import {isFile} from '../files/stats.js'
 import type {ServerEntry, TransportDeclaration} from '../plugin-api.js'
 import type {Extension} from '../plugins/extension.js'
@@ -10,7 +11,6 @@ import {didYouMean} from '../text/suggest.js'
 
 export type TransportExtension = Extension<TransportDeclaration>
 
-const SCRIPTS = ['.cjs', '.js', '.mjs', '.mts', '.pl', '.py', '.rb', '.sh', '.ts']
 export const REPLAY: TransportExtension = {
   declaration: {name: 'replay', extensions: ['.jsonl'], module: './replay.js'},
   load: () => import('./built-in/replay.js'),
@@ -18,7 +18,7 @@ export const REPLAY: TransportExtension = {
 export const BUILT_IN: TransportExtension[] = [
   {declaration: {name: 'stdio', module: './stdio.js'}, load: () => import('./built-in/stdio.js')},
   {
-    declaration: {name: 'script', extensions: SCRIPTS, module: './script.js'},
+    declaration: {name: 'script', extensions: Object.keys(SCRIPT_LANGUAGES), module: './script.js'},
     load: () => import('./built-in/script.js'),
   },
   {

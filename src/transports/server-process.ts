@@ -1,11 +1,11 @@
 // Starts a local server for a transport, reads its log, and says why it did not start or how it ended.
 import type {ChildProcessWithoutNullStreams} from 'node:child_process'
-import {resolve} from 'node:path'
+import {resolve, sep} from 'node:path'
 import type {Readable} from 'node:stream'
 
-import spawn from 'cross-spawn'
-
 import {CliError, codeOf, messageOf} from '../errors.js'
+import {findProgram, isPath} from '../files/programs.js'
+import {spawnProgram} from '../files/spawn.js'
 import {isFile, isFolder} from '../files/stats.js'
 import type {ProcessHandlers, ServerEntry, ServerProcess, TransportContext} from '../plugin-api.js'
 import {deferred, settlesWithin} from '../waiting.js'
@@ -13,6 +13,7 @@ import {ProcessTree} from './process-tree.js'
 
 type Reporter = Pick<TransportContext, 'forgive' | 'log'>
 
+const IS_WINDOWS = process.platform === 'win32'
 // A process that the server started may hold its pipes open, so their end is not awaited for long.
 const LAST_WORDS_MS = 300
 const UNFINISHED_LINE_MS = 5
@@ -26,15 +27,15 @@ export async function startProcess(
   const {args = [], command = '', cwd, env} = server
   try {
     // In a process group of its own, Ctrl-C reaches only us and the whole tree can be signalled.
-    const detached = process.platform !== 'win32'
-    const child = spawn(command, args, {cwd, detached, env, windowsHide: true}) as ChildProcessWithoutNullStreams
+    const detached = !IS_WINDOWS
+    const child = spawnProgram(command, args, {cwd, detached, env, windowsHide: true}) as ChildProcessWithoutNullStreams
     const failure = deferred<never>()
     child.on('error', failure.reject)
     if (child.pid === undefined) await failure.promise
     failure.promise.catch(() => {})
     return watch(child, handlers, reporter)
   } catch (error) {
-    throw startFailure(error, {...server, command})
+    throw error instanceof CliError ? error : startFailure(error, {...server, command})
   }
 }
 
@@ -98,17 +99,22 @@ function startFailure(cause: unknown, {command, cwd = '.'}: ServerEntry & {comma
     return failure(`The server’s working folder does not exist: ${cwd}`, 'Create it, or correct "cwd" in the config.')
   if (code === 'EACCES' && !isFolder(`${cwd}/.`))
     return failure(`The server’s working folder cannot be entered: ${cwd}`, 'Run the command from another folder.')
-  if (code === 'ENOENT' && command.includes('/') && isFile(resolve(cwd, command)))
+  if (code === 'ENOENT' && isPath(command) && isFile(resolve(cwd, command)))
     return failure(
       `The interpreter that ${command} names was not found.`,
       'Check its #! line, and that it has Unix line ends.',
     )
-  if (code === 'ENOENT' || code === 'ENOTDIR')
-    return failure(`The program "${command}" was not found.`, 'Install it, or give its full path.')
+  if (code === 'ENOENT' || code === 'ENOTDIR') {
+    const local = `.${sep}${command}`
+    const hint = findProgram(local, {}, cwd)
+      ? `Only the PATH is searched. To run the one in the working folder, write ${local}`
+      : 'Install it, or give its full path.'
+    return failure(`The program "${command}" was not found.`, hint)
+  }
   if (code === 'EACCES')
     return failure(
       `${command} is not an executable file.`,
-      'Make it one with chmod +x, or name its interpreter before it.',
+      IS_WINDOWS ? 'Name its interpreter before it.' : 'Make it one with chmod +x, or name its interpreter before it.',
     )
   return failure(
     `Cannot start ${command}: ${messageOf(cause)}.`,

@@ -1,53 +1,62 @@
 // A script file, run over stdio by its interpreter.
-import {existsSync, readFileSync, statSync} from 'node:fs'
-import {basename, dirname, extname, join, resolve} from 'node:path'
+import {existsSync, statSync} from 'node:fs'
+import {basename, dirname, join, resolve} from 'node:path'
+import {pathToFileURL} from 'node:url'
 
-import {ancestorsOf} from '../../files/ancestors.js'
-import {findProgram} from '../../files/programs.js'
-import type {ServerEntry, Transport, TransportContext} from '../../plugin-api.js'
 import type {Environment} from '../../environment.js'
+import {findProgram} from '../../files/programs.js'
+import {type Language, languageOf, readShebang} from '../../files/scripts.js'
+import {isModule, NODE_PROJECT, PYTHON_PROJECT, toolFolders} from '../../files/tool-folders.js'
+import type {ServerEntry, Transport, TransportContext} from '../../plugin-api.js'
 
-type Interpreter = (script: string, server: ServerEntry, context: TransportContext) => string[]
+/** The words before the script's path, and the variables that they need. */
+type Runner = string[] & {env?: Record<string, string>}
+type Interpreter = (script: string, server: ServerEntry, context: TransportContext) => Runner
 
 const IS_WINDOWS = process.platform === 'win32'
-const PROJECT_MARKS = ['pyproject.toml', 'setup.py', 'requirements.txt', '.git']
 
-const node: Interpreter = () => [process.execPath]
-
-const python: Interpreter = (script, {env = {}}) => {
-  for (const folder of ancestorsOf(dirname(script))) {
-    const inVenv = join(folder, '.venv', IS_WINDOWS ? 'Scripts/python.exe' : 'bin/python')
-    // Not from any folder above: a stranger may have put a .venv in /tmp.
-    const isRoot = PROJECT_MARKS.some((mark) => existsSync(join(folder, mark)))
-    if ((isRoot || folder === dirname(script)) && existsSync(inVenv)) return [inVenv]
-    if (existsSync(join(folder, '.git'))) break
+const python: Interpreter = (script, {cwd, env = {}}) => {
+  const inVenv = toolFolders(script, PYTHON_PROJECT)
+    .map((folder) => join(folder, '.venv', IS_WINDOWS ? 'Scripts/python.exe' : 'bin/python'))
+    .find((path) => existsSync(path))
+  if (inVenv) return [inVenv]
+  if (IS_WINDOWS) {
+    // The python.exe in WindowsApps may only open the Microsoft Store.
+    const found = ['python', 'py', 'python3'].flatMap((name) => findProgram(name, env, cwd) ?? [])
+    return [found.find((path) => basename(dirname(path)) !== 'WindowsApps') ?? found[0] ?? 'python']
   }
   // An executable script may ask for `uv run`, or for one particular Python.
-  const own = statSync(script).mode & 0o111 ? shebangOf(script, env) : undefined
-  return own ?? [findProgram('python3', env) ? 'python3' : 'python']
+  const own = statSync(script).mode & 0o111 ? usableShebang(script, env) : undefined
+  return own ?? [findProgram('python3', env, cwd) ? 'python3' : 'python']
 }
 
 /** The project's own runner comes first: Node only strips types, and fails on an enum or a path alias. */
-const typescript: Interpreter = (script, {env = {}}, context) => {
-  const folders = ancestorsOf(dirname(script)).map((folder) => join(folder, 'node_modules', '.bin'))
-  const tsx = findProgram('tsx', env, folders)
-  if (tsx) return [tsx]
+const typescript: Interpreter = (script, {cwd, env = {}}, context) => {
+  const folders = toolFolders(script, NODE_PROJECT)
+  // tsx would look for it from the working folder.
+  const config = folders.map((folder) => join(folder, 'tsconfig.json')).find((path) => existsSync(path))
+  const tsxFlags = config && !env.TSX_TSCONFIG_PATH ? ['--tsconfig', config] : []
+  for (const folder of folders) {
+    const modules = join(folder, 'node_modules')
+    const own = findProgram(join(modules, '.bin', 'tsx'), env)
+    if (own) return [own, ...tsxFlags]
+    if (existsSync(join(modules, 'ts-node'))) return tsNode(script, join(modules, 'ts-node'))
+  }
+  const tsx = findProgram('tsx', env, cwd)
+  if (tsx) return [tsx, ...tsxFlags]
   if ((process.features as {typescript?: unknown}).typescript) return [process.execPath]
   throw context.error('START_FAILED', `Node ${process.version} cannot run TypeScript, and tsx was not found.`, {
     hint: 'Install it with npm install -g tsx, or use Node 22.18 or later.',
   })
 }
 
-const INTERPRETERS: Record<string, Interpreter> = {
-  '.cjs': node,
-  '.js': node,
-  '.mjs': node,
-  '.mts': typescript,
-  '.pl': () => ['perl'],
-  '.py': python,
-  '.rb': () => ['ruby'],
-  '.sh': (script, {env = {}}) => shebangOf(script, env) ?? ['sh'],
-  '.ts': typescript,
+const INTERPRETERS: Record<Language, Interpreter> = {
+  javascript: () => [process.execPath],
+  perl: () => ['perl'],
+  python,
+  ruby: () => ['ruby'],
+  shell: (script, {env = {}}) => usableShebang(script, env) ?? ['sh'],
+  typescript,
 }
 
 export default function script(server: ServerEntry, context: TransportContext): Promise<Transport> {
@@ -56,16 +65,25 @@ export default function script(server: ServerEntry, context: TransportContext): 
     throw context.error('USAGE', 'This transport runs a script, and the server is not a file.', {
       hint: 'Drop --transport, or give a path.',
     })
-  const interpreter = INTERPRETERS[extname(path).toLowerCase()]?.(path, server, context) ?? []
-  const [command, ...args] = [...interpreter, path, ...(server.args ?? [])]
-  return context.transport('stdio', {...server, args, command})
+  const language = languageOf(path)
+  const runner: Runner = language ? INTERPRETERS[language](path, server, context) : []
+  const [command, ...args] = [...runner, path, ...(server.args ?? [])]
+  return context.transport('stdio', {...server, args, command, env: {...runner.env, ...server.env}})
 }
 
-/** As the kernel reads it: a program and at most one argument. Undefined when this machine lacks that program. */
-function shebangOf(script: string, env: Environment): string[] | undefined {
-  const [, program, rest = ''] = /^\uFEFF?#![ \t]*(\S+)(.*)/.exec(readFileSync(script, 'utf8')) ?? []
-  if (!program || IS_WINDOWS) return undefined
-  const argument = rest.trim()
+/** With no check of types, as under the other runners. ts-node's own `--esm` fails from Node 20 on. */
+function tsNode(script: string, folder: string): Runner {
+  if (!isModule(script)) return [process.execPath, join(folder, 'dist', 'bin.js'), '--transpile-only']
+  const loader = pathToFileURL(join(folder, 'esm', 'transpile-only.mjs')).href
+  const words = [process.execPath, '--disable-warning=ExperimentalWarning', '--loader', loader]
+  // The loader finds TypeScript and tsconfig.json from this folder.
+  return Object.assign(words, {env: {TS_NODE_CWD: dirname(script)}})
+}
+
+/** Undefined when this machine lacks the line's program. */
+function usableShebang(script: string, env: Environment): string[] | undefined {
+  const [program, argument = ''] = (!IS_WINDOWS && readShebang(script)) || []
+  if (!program) return undefined
   const needed = basename(program) === 'env' && /^[\w.-]+$/.test(argument) ? argument : program
   return findProgram(needed, env) ? [program, argument].filter(Boolean) : undefined
 }
