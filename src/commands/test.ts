@@ -9,6 +9,7 @@ import {LineCommand, type LineSettings} from '../cli/line-command.js'
 import {takes} from '../completion/value-kinds.js'
 import {hasCode, usageError} from '../errors.js'
 import {expandHome} from '../files/folders.js'
+import {expandPatterns} from '../files/patterns.js'
 import {type Action, readAction, refuseStdin, subjectIndex} from '../shell/grammar.js'
 import {fillWords} from '../transcripts/fill.js'
 import type {Outcome} from '../transcripts/judge.js'
@@ -67,7 +68,7 @@ Each file gets a fresh server, and results are checked as under --strict. It exi
       start: () => this.start(),
     }
     const results: FileResult[] = []
-    for (const path of paths) {
+    for (const path of await expandPatterns(paths, context.cwd)) {
       await this.acquire(settings)
       const result = await runTranscript(context, path, subject, update)
       results.push(result)

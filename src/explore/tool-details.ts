@@ -1,6 +1,4 @@
 // All that there is to know of a tool, for a person.
-import {quote} from 'shlex'
-
 import {asPairs, exampleArguments} from '../arguments/example.js'
 import type {Tool} from '../mcp/tools.js'
 import {stringifyJson} from '../json/exact.js'
@@ -8,6 +6,7 @@ import {asObject, asString} from '../json/values.js'
 import {toolCommand} from '../schema/check-arguments.js'
 import {fieldNames, typeLabel} from '../schema/describe.js'
 import {Shape} from '../schema/shape.js'
+import {printLine} from '../text/command-line.js'
 import {oneLine} from '../text/escape.js'
 import type {Paint} from '../terminal/paint.js'
 import {fieldLines} from './fields.js'
@@ -57,7 +56,7 @@ function callLines(name: string, shape: Shape, serverWords: string[]): string[] 
   const lines = exampleArguments(shape).map((values) => {
     const pairs = asPairs(values, shape)
     if (pairs) return toolCommand('call', name, serverWords, pairs)
-    return `printf %s ${quote(stringifyJson(values))} | ${withInput('-')}`
+    return `${printLine(stringifyJson(values))} | ${withInput('-')}`
   })
   return lines.length > 0 ? [...new Set(lines)] : [withInput('FILE')]
 }

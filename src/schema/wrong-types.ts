@@ -1,8 +1,7 @@
 // Finds values that are of no type that the schema declares, and says how to write each.
-import {quote} from 'shlex'
-
 import {roundedValue} from '../json/exact.js'
 import {isContainer, jsonTypeOf} from '../json/values.js'
+import {quoteWord} from '../text/command-line.js'
 import {asTyped, fieldNames, mainType, placeholder, typeLabel} from './describe.js'
 import type {PlacedObject} from './objects.js'
 import type {Shape} from './shape.js'
@@ -45,7 +44,7 @@ export function explainWrongType({path, shape, value}: WrongType): string {
 /** How a pair for this place is written, for a shell. A short `item` is shown as the item of a list. */
 export function pairForm(path: string, shape: Shape, item?: unknown): string {
   const type = mainType(shape)
-  const word = (key: string, text: string): string => quote(`${key}=${text}`)
+  const word = (key: string, text: string): string => quoteWord(`${key}=${text}`)
   if (type !== 'array' && type !== 'object') return word(path, placeholder(shape))
 
   const inner = type === 'array' ? shape.item(0) : shape

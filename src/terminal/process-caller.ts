@@ -54,7 +54,8 @@ async function peekStdin(): Promise<StdinState> {
 /** A deleted folder keeps its name, so that only what needs it fails, and says so. */
 function workingFolder(): string {
   try {
-    return process.cwd()
+    // Windows keeps a drive's letter as it was typed, and trust and kept servers go by the folder's path.
+    return process.cwd().replace(/^[a-z]:/, (drive) => drive.toUpperCase())
   } catch {
     return process.env.PWD || '/(deleted)'
   }
