@@ -1,10 +1,11 @@
 // Looks a server over, from its start to its exit, and calls no tool.
 import {hasCode, isInterrupt, messageOf, toCliError} from '../errors.js'
 import type {Interaction} from '../interaction/interaction.js'
-import {asObject} from '../json/values.js'
+import {asObject, isObject} from '../json/values.js'
 import {headerMarkFault} from '../mcp/header-marks.js'
 import type {ListName} from '../mcp/list-kinds.js'
 import {sendRequest} from '../mcp/request.js'
+import {filterTools, type ToolFilter} from '../mcp/tool-filter.js'
 import {checkDefinitions} from './definitions.js'
 import {type Finding, finding} from './findings.js'
 import {inspectList, type ServedList} from './lists.js'
@@ -26,6 +27,7 @@ export async function inspect(interaction: Interaction, close: () => Promise<voi
   // Tools are asked for in any case, since a server may have forgotten to declare them.
   const tools = await inspectList(call, 'tools', record)
   if (!capabilities.tools) tools.findings = undeclaredTools(tools)
+  tools.items = withoutHidden(tools.items, call.requester.filter)
   const lists = new Map<ListName, ServedList>([['tools', tools]])
   if (capabilities.prompts) lists.set('prompts', await inspectList(call, 'prompts', record))
   for (const name of capabilities.resources ? (['resources', 'resourceTemplates'] as const) : [])
@@ -40,6 +42,12 @@ export async function inspect(interaction: Interaction, close: () => Promise<voi
     ...[...lists].flatMap(([name, list]) => [...list.findings, ...checkDefinitions(name, list.items)]),
   ]
   return {findings, protocolVersion: revision, startMs, ...sizesOf(tools.items)}
+}
+
+/** An item that is no tool at all stays, to be reported. */
+function withoutHidden(items: unknown[], filter: ToolFilter = {}): unknown[] {
+  const shown = new Set(filterTools(filter, items.filter(isObject)))
+  return items.filter((item) => !isObject(item) || shown.has(item))
 }
 
 function undeclaredTools({findings, items}: ServedList): Finding[] {

@@ -36,7 +36,7 @@ export const entryFlags = {
     ...takes('transport'),
     helpGroup,
     helpValue: 'NAME',
-    summary: 'Force a transport: stdio, script, http, sse or a plugin’s.',
+    summary: 'Force a transport: stdio, script, http, sse, replay or a plugin’s.',
   }),
 }
 

@@ -4,18 +4,19 @@ import * as Flags from '@oclif/core/flags'
 import {readJsonFile} from '../arguments/raw.js'
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {jsonFlag, serverFlags} from '../cli/flags.js'
-import {ServerCommand, type ServerInput} from '../cli/server-command.js'
+import {ServerCommand} from '../cli/server-command.js'
 import {takes} from '../completion/value-kinds.js'
 import {compareOffers} from '../diff/compare.js'
 import {reportLines} from '../diff/report.js'
-import {HOW_TO_SAVE, type Offer, readOffer} from '../diff/snapshot.js'
+import {howToSave, type Offer, readOffer} from '../diff/snapshot.js'
 import {takeSnapshot, toolDefinitions} from '../diff/take-snapshot.js'
 import {usageError} from '../errors.js'
 import {inputName} from '../files/read.js'
+import type {Call} from '../mcp/call.js'
 
 export default class Diff extends ServerCommand {
   static override summary = 'Compare a server with a saved snapshot or tool list, and exit 1 on a breaking change.'
-  static override description = HOW_TO_SAVE
+  static override description = howToSave()
   static override usage = 'diff OLD [NEW | --server SERVER] [FLAGS]'
   static override args = {
     old: Args.string({
@@ -44,8 +45,9 @@ export default class Diff extends ServerCommand {
     const {args, flags} = input
     if (args.new !== undefined && flags.server !== undefined)
       throw usageError('Both a second file and --server were given.', 'Drop one of the two.')
-    const before = await this.#readFile(args.old)
-    const after = args.new === undefined ? await this.#askServer(input, before) : await this.#readFile(args.new)
+    const interaction = args.new === undefined ? await this.open(input) : undefined
+    const before = await this.#readFile(args.old, interaction?.settings.serverWords)
+    const after = interaction ? await askServer(interaction.call(), before) : await this.#readFile(args.new!)
     if ('snapshotVersion' in before !== 'snapshotVersion' in after)
       stderr.warn('Only tools were compared, since one of the files is a tool list and no snapshot.')
     const changes = compareOffers(before, after)
@@ -55,13 +57,12 @@ export default class Diff extends ServerCommand {
     return this.verdict
   }
 
-  /** Asks only for what the saved file can be compared with. */
-  async #askServer(input: ServerInput, saved: Offer): Promise<Offer> {
-    const call = (await this.open(input)).call()
-    return 'snapshotVersion' in saved ? takeSnapshot(call) : {tools: await toolDefinitions(call)}
+  async #readFile(path: string, serverWords?: string[]): Promise<Offer> {
+    return readOffer(await readJsonFile(this.context, path, howToSave(serverWords)), inputName(path), serverWords)
   }
+}
 
-  async #readFile(path: string): Promise<Offer> {
-    return readOffer(await readJsonFile(this.context, path, HOW_TO_SAVE), inputName(path))
-  }
+/** Asks only for what the saved file can be compared with. */
+async function askServer(call: Call, saved: Offer): Promise<Offer> {
+  return 'snapshotVersion' in saved ? takeSnapshot(call) : {tools: await toolDefinitions(call)}
 }

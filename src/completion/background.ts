@@ -30,8 +30,8 @@ const RETRY_MS = 30_000
 /** For one press of Tab. `deadlineMs` is counted from the start of the process. */
 export function inBackground(context: Context, deadlineMs = PATIENCE_MS): {askServer: AskServer; source: Source} {
   const timeLeft = (): number => deadlineMs - performance.now()
-  const resolve = async ({config, server}: ServerChoice): Promise<Server> =>
-    applyOverrides(await resolveServer(context, {config, isForTab: true, server}), {}, context)
+  const resolve = async ({config, isReadOnly, server}: ServerChoice): Promise<Server> =>
+    applyOverrides(await resolveServer(context, {config, isForTab: true, server}), {'read-only': isReadOnly}, context)
   const mayStart = async (server: Server, subject: Subject): Promise<boolean> =>
     server.isKnown &&
     !server.hasPendingCommands &&

@@ -15,6 +15,7 @@ export interface ServerChoice {
   config?: string
   /** Whether it has -e, -H or --transport. Their values may hold what only the shell can expand. */
   hasOverrides: boolean
+  isReadOnly?: boolean
   server?: string
 }
 

@@ -3,9 +3,9 @@ import {CliError} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
 import {asObject, asString, type JsonObject} from '../json/values.js'
 import {type ListName, LISTS} from '../mcp/list-kinds.js'
+import {serverLine} from '../text/server-line.js'
 
 export const SNAPSHOT_VERSION = 1
-export const HOW_TO_SAVE = 'Make the file with: mcpcli info --snapshot --server SERVER > snapshot.json'
 
 export interface Snapshot {
   instructions?: string
@@ -18,22 +18,22 @@ export interface Snapshot {
 /** What a server offers, as far as it is known. */
 export type Offer = Snapshot | {tools: JsonObject[]}
 
+export function howToSave(serverWords = ['-s', 'SERVER']): string {
+  return `Make the file with: ${serverLine(['info', '--snapshot'], serverWords)} > snapshot.json`
+}
+
 /** Besides a snapshot, it takes the output of `list --json` and the result of tools/list, which other clients save. */
-export function readOffer(document: unknown, fileName: string): Offer {
+export function readOffer(document: unknown, fileName: string, serverWords?: string[]): Offer {
   const saved = asObject(document)
   const listOf = (name: ListName, items: unknown): JsonObject[] => {
     if (Array.isArray(items) && items.every((item) => typeof asObject(item)[LISTS[name].id] === 'string'))
       return items as JsonObject[]
-    throw new CliError(
-      'BAD_INPUT',
-      `${fileName} does not hold a list of ${name}.`,
-      `${HOW_TO_SAVE}, or with mcpcli list --json.`,
-    )
+    throw new CliError('BAD_INPUT', `${fileName} does not hold a list of ${name}.`, howToSave(serverWords))
   }
   if (saved.snapshotVersion === undefined) return {tools: listOf('tools', saved.tools ?? document)}
   if (saved.snapshotVersion !== SNAPSHOT_VERSION) {
     const message = `${fileName} is a snapshot of version ${stringifyJson(saved.snapshotVersion)}, and this mcpcli reads version ${SNAPSHOT_VERSION}.`
-    throw new CliError('BAD_INPUT', message, 'Upgrade mcpcli, or take the snapshot again with mcpcli info --snapshot.')
+    throw new CliError('BAD_INPUT', message, `Upgrade mcpcli, or replace it. ${howToSave(serverWords)}`)
   }
   return {
     snapshotVersion: SNAPSHOT_VERSION,

@@ -1,8 +1,8 @@
 // The checks before a call goes out.
 import {CliError, messageOf} from '../errors.js'
 import type {JsonObject} from '../json/values.js'
-import {commandLine} from '../text/command-line.js'
 import {oneLine, truncate} from '../text/escape.js'
+import {serverLine} from '../text/server-line.js'
 import {withDefaults} from './defaults.js'
 import {asTyped} from './describe.js'
 import {objectsIn} from './objects.js'
@@ -69,9 +69,11 @@ export function missingArguments(name: string, missing: Missing[], serverWords?:
 }
 
 /** A line for a shell that runs a command on a tool, whatever its name and pairs begin with. */
-export function toolCommand(command: string, name: string, serverWords: string[], pairs: string[] = []): string {
+export function toolCommand(command: string, name: string, serverWords?: string[], pairs: string[] = []): string {
   const needsDashes = /^-|=/.test(name) || pairs.some((pair) => pair.startsWith('-'))
-  return commandLine([command, ...(needsDashes ? [...serverWords, '--', name] : [name, ...serverWords]), ...pairs])
+  return needsDashes
+    ? serverLine([command], serverWords, ['--', name, ...pairs])
+    : serverLine([command, name], serverWords, pairs)
 }
 
 function describeHint(name: string, serverWords: string[] | undefined): string {

@@ -3,6 +3,7 @@ import {CliError} from '../errors.js'
 import {expandHome} from '../files/folders.js'
 import {stringifyJson} from '../json/exact.js'
 import type {JsonObject} from '../json/values.js'
+import {commandLine} from '../text/command-line.js'
 import {type CheckedEntry, checkEntry} from './check.js'
 import type {Entry} from './config-file.js'
 import {OWN} from './dialect.js'
@@ -47,7 +48,9 @@ export async function copyOf(user: User, entry: Entry, path: string): Promise<Js
   losses.push(...lossesOfPlace(checked))
   if (losses.length === 0) return raw
   const message = `The server "${entry.name}" in ${file.path} cannot be copied. This would not keep its meaning: ${losses.join('; ')}.`
-  throw new CliError('CONFIG', message, 'Use it where it is, or start from what mcpcli servers show prints for it.')
+  const [prefix] = file.prefixes
+  const show = commandLine(['servers', 'show', prefix ? `${prefix}:${entry.name}` : entry.name])
+  throw new CliError('CONFIG', message, `Use it where it is, or start from what this prints: ${show}`)
 }
 
 /** What an entry gets from the place that it is in. */

@@ -149,6 +149,11 @@ describe('check', () => {
     failed(await check(box, server, '--ignore', 'missing-descripton'), /Did you mean missing-description/, 2)
   })
 
+  scenario('names no tool that a guard hides', async (box) => {
+    const server = await box.puppet({tools: [tool({annotations: {readOnlyHint: true}}), {name: 'wipe all'}]})
+    assert.doesNotMatch(ok(await check(box, server, '--read-only'), /1 tool in/).stdout, /wipe/)
+  })
+
   scenario('keeps its verdict when the reader has left', async (box) => {
     const {child, done} = box.start(['check', '-s', (await box.puppet({tools: [tool({name: 'a b'})]})).target])
     child.stdout.destroy()

@@ -72,7 +72,12 @@ describe('diff', () => {
   })
 
   scenario('refuses a file that is no tool list', async (box) => {
-    failed(await diff(box, {error: {code: 'TIMEOUT'}}, []), /old.json does not hold a list of tools[^]*list --json/, 2)
+    failed(
+      await diff(box, {error: {code: 'TIMEOUT'}}, []),
+      /old.json does not hold a list of tools[^]*info --snapshot/,
+      2,
+    )
+    failed(await box.run(['diff', box.write('bad.json', {}), '-s', 'demo']), /: mcpcli info --snapshot -s demo > /, 2)
     failed(await diff(box, {snapshotVersion: 2, tools: []}, []), /version 2[^]*Upgrade/, 2)
     failed(await diff(box, {snapshotVersion: 1, tools: []}, []), /list of prompts/, 2)
     failed(await diff(box, [], [], '-s', 'demo'), /second file and --server/, 2)

@@ -10,7 +10,7 @@ import {CliError} from '../../errors.js'
 import {printMessages, readPrompt} from '../../explore/prompts.js'
 import {checkArguments} from '../../schema/check-arguments.js'
 import {asTyped} from '../../schema/describe.js'
-import {commandLine} from '../../text/command-line.js'
+import {serverLine} from '../../text/server-line.js'
 import {didYouMean} from '../../text/suggest.js'
 
 export default class PromptsGet extends ServerCommand {
@@ -40,7 +40,7 @@ export default class PromptsGet extends ServerCommand {
       const hint = didYouMean(
         name,
         prompts.map((known) => known.name),
-        `See them all with: ${commandLine(['prompts', 'list', ...(interaction.settings.serverWords ?? [])])}`,
+        `See them all with: ${serverLine(['prompts', 'list'], interaction.settings.serverWords)}`,
       )
       throw new CliError('UNKNOWN_PROMPT', `${interaction.server.name} has no prompt "${name}".`, hint)
     }

@@ -7,6 +7,7 @@ import {readNamed, searchEditors} from '../../servers/discover.js'
 import {entriesOf} from '../../servers/switches.js'
 import {grantTrust} from '../../servers/trust.js'
 import {messageOf} from '../../errors.js'
+import {commandLine} from '../../text/command-line.js'
 import {oneLine} from '../../text/escape.js'
 import {report} from '../../terminal/report.js'
 
@@ -41,7 +42,7 @@ export default class ServersTrust extends BaseCommand {
     else await context.stdout.lines(checkedEntries.flatMap(approvalLines))
     context.stderr.line(
       checkedEntries.length > 0
-        ? 'Trusted. To undo it: mcpcli servers untrust'
+        ? `Trusted. To undo it: ${commandLine(['servers', 'untrust', ...(flags.config === undefined ? [] : ['-c', flags.config])])}`
         : 'This project has no server to trust.',
     )
     const faults = projects.flatMap(({fault}) => fault ?? [])
