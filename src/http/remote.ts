@@ -3,6 +3,7 @@ import type {FetchInit, ServerEntry} from '../plugin-api.js'
 import {VERSION} from '../package.js'
 import type {Environment} from '../environment.js'
 import {basicCredentials} from '../text/secrets.js'
+import {now} from '../now.js'
 import type {Cookies} from './cookies.js'
 import {follow, isHome} from './redirects.js'
 import {type HttpRequest, Sockets} from './request.js'
@@ -70,12 +71,15 @@ export class Remote {
       const {method, url} = request
       const atHome = this.isHome(url)
       const headers = atHome ? await this.#homeHeaders(request, authorize) : request.headers
-      const startedAt = performance.now()
+      const startedAt = now()
       const response = new NodeResponse(await this.#sockets.send({...request, headers}), url.href, hops > 0)
-      const ms = Math.round(performance.now() - startedAt)
+      const ms = Math.round(now() - startedAt)
       this.owner.onExchange?.(`${method} ${url.origin}${url.pathname}: HTTP ${response.status} in ${ms} ms`)
-      if (atHome && response.cookies.length > 0)
-        (this.#cookies ??= new (await import('./cookies.js')).Cookies()).take(response.cookies, url)
+      if (atHome && response.cookies.length > 0) {
+        const {Cookies} = await import('./cookies.js')
+        this.#cookies ??= new Cookies()
+        this.#cookies.take(response.cookies, url)
+      }
 
       const location = response.header('location')
       if (!location || response.status < 300 || response.status > 308 || !request.followsRedirects) return response

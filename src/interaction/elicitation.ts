@@ -105,7 +105,7 @@ export class Elicitation {
       return `  --answer ${oneLine(name)}=… (${notes.filter(Boolean).join('; ')})`
     }
     this.#show(params)
-    this.context.stderr.line([...fieldNames(shape).map(describe), `Declined. ${oneLine(why)}`].join('\n'))
+    this.context.stderr.line([...fieldNames(shape).map(describe), `Unanswered. ${oneLine(why)}`].join('\n'))
     return undefined
   }
 

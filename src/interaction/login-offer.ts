@@ -1,6 +1,7 @@
 // What a command does when its server wants a login: offers it, goes ahead under --login, or says how to.
 import type {Target} from '../servers/open.js'
 import {CliError} from '../errors.js'
+import {now} from '../now.js'
 import type {Context} from '../terminal/context.js'
 import {oneLine} from '../text/escape.js'
 import type {Challenge} from '../auth/challenge.js'
@@ -32,7 +33,7 @@ export class LoginOffer {
     private readonly mayAsk: boolean,
   ) {}
 
-  /** Resolves when the request is worth sending again. `sentAt` is when it was sent, by `performance.now()`. */
+  /** Resolves when the request is worth sending again. `sentAt` is when it was sent, by `now()`. */
   async answer(refusal: CliError, challenge: Challenge, sentAt: number): Promise<void> {
     if (this.#loggedInAt > sentAt) return
     if (this.#attempt) return this.#attempt
@@ -71,7 +72,7 @@ export class LoginOffer {
     this.#scopesTried.add(scope)
     if (challenge.needsScope) this.#scopesTried.add(challenge.scope)
     this.#count++
-    this.#loggedInAt = performance.now()
+    this.#loggedInAt = now()
     this.#attempt = undefined
   }
 }

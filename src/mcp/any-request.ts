@@ -42,7 +42,7 @@ export async function prepareRawCall(
   {arguments: values, name}: JsonObject,
   reusesList = false,
 ): Promise<Record<string, string> | undefined> {
-  const {isModern, layer} = call.connection.current ?? (await call.connect())
+  const {isModern, layer} = await call.channel()
   const hasHeaders = isModern && layer.hasPerRequestStream
   if (!hasHeaders && !needsList(call.requester, name)) return undefined
   const {definitions} = await currentList(call, reusesList).catch((error: unknown) => {

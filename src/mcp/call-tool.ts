@@ -3,13 +3,14 @@ import {type CliError, hasCode, messageOf, toCliError} from '../errors.js'
 import {asObject, type JsonObject} from '../json/values.js'
 import {checkArguments, type Validation} from '../schema/check-arguments.js'
 import {oneLine, truncate} from '../text/escape.js'
+import {now} from '../now.js'
 import {Call, type CallOptions} from './call.js'
 import type {Channel} from './channel.js'
 import type {Connection} from './connection.js'
 import {withDoubt} from './failures.js'
 import {refusalOf} from './guard.js'
 import {paramHeaders} from './header-marks.js'
-import {sendRequest} from './request.js'
+import {sendRequest, taskIn} from './request.js'
 import {readTool, type Tool} from './tool-cache.js'
 import {currentList, findTool} from './tools.js'
 
@@ -48,7 +49,7 @@ export interface ToolOutcome {
   warnings: string[]
 }
 
-const TASK_TTL_MS = 3_600_000
+const TASK_TTL_MS = {awaited: 3_600_000, detached: 86_400_000}
 const HEADER_MISMATCH = -32020
 // A reused list that is older than this is fetched again before it is allowed to refuse a call.
 const DOUBTED_LIST_MS = 1000
@@ -106,13 +107,14 @@ async function prepare(
   const {fetchedAt, refusal} = await currentList(call, reusesList).catch((error: unknown) => {
     throw toCliError(error).with({unsent: true})
   })
-  const isLastTry = !reusesList || performance.now() - fetchedAt < DOUBTED_LIST_MS
+  const isLastTry = !reusesList || now() - fetchedAt < DOUBTED_LIST_MS
   try {
     if (refusal && (validate === 'full' || requester.filter?.isReadOnly)) throw refusal
     if (isLastTry && refusalOf('tools/call', {name}, call)) {
       // The message layer reports what it refuses, with the arguments, to whoever keeps a record.
       const params = {name, arguments: await argumentsFor(readTool({name})).catch(() => undefined)}
-      ;(await call.connect()).layer.guard({jsonrpc: '2.0', method: 'tools/call', params}, call)
+      const {layer} = await call.channel()
+      layer.guard({jsonrpc: '2.0', method: 'tools/call', params}, call)
     }
     if (refusal) warn(`${oneLine(refusal.message)}. With no schema, arguments are neither typed nor checked.`)
 
@@ -136,9 +138,13 @@ async function start(
   values: JsonObject,
   {detaches}: ToolCallOptions,
 ): Promise<{result: JsonObject; task?: JsonObject}> {
-  const channel = call.connection.current ?? (await call.connect())
+  const channel = await call.channel()
   const asksForTask = wantsTask(channel, tool, detaches)
-  const params = {name: tool.name, arguments: values, ...(asksForTask && {task: {ttl: TASK_TTL_MS}})}
+  const params = {
+    name: tool.name,
+    arguments: values,
+    ...(asksForTask && {task: {ttl: TASK_TTL_MS[detaches ? 'detached' : 'awaited']}}),
+  }
   const hasHeaders = channel.isModern && channel.layer.hasPerRequestStream
   const send = ({inputSchema}: Tool): Promise<JsonObject> =>
     sendRequest(call, 'tools/call', params, hasHeaders ? {headers: paramHeaders(inputSchema, values)} : undefined)
@@ -151,8 +157,7 @@ async function start(
     const fresh = list?.definitions.find(({name}) => name === tool.name)
     return fresh ? send(readTool(fresh)) : Promise.reject(error)
   })
-  const task = result.resultType === 'task' ? result : asksForTask ? asObject(result.task) : undefined
-  return {result, task: task?.taskId === undefined ? undefined : task}
+  return {result, task: taskIn(result, asksForTask)}
 }
 
 /** Under 2026-07-28 the server decides. Before, the client asks, and only a server that declares tasks. */

@@ -1,13 +1,14 @@
 // One piece of work for a requester, such as a tool call with its list, its questions and its task.
 // It holds all that belongs to that work alone: its signal, its clock, its handlers and what became of its questions.
-import {CliError, findCliError, hasCode, isInterrupt, toCliError} from '../errors.js'
+import {CliError, findCliError, isInterrupt, toCliError} from '../errors.js'
 import {isRepeatable} from '../json/rpc.js'
 import type {JsonObject} from '../json/values.js'
+import {now} from '../now.js'
 import {abortable, sleep} from '../waiting.js'
 import type {Channel} from './channel.js'
 import type {Connection} from './connection.js'
 import {Deadline, DEFAULT_TIMEOUT, type Timeout} from './deadline.js'
-import {mayHaveChanged} from './opening.js'
+import {type Remedy, remedyFor, serverChanged} from './remedies.js'
 import {repeat} from './repeat.js'
 import type {ElicitHandler, Owner, Requester} from './requester.js'
 
@@ -42,6 +43,8 @@ export class Call implements Owner {
   tools?: JsonObject[]
   readonly warnings: string[] = []
   #deadline?: Deadline
+  /** How many pieces of work share the deadline. */
+  #deadlineUsers = 0
   #declined?: 'in doubt' | 'its own'
   #pauses = 0
 
@@ -71,9 +74,17 @@ export class Call implements Owner {
     )
   }
 
-  /** Waits for the handshake. */
+  /** The open channel. What it says of the server may be only remembered, until the first reply has come. */
+  async channel(): Promise<Channel> {
+    return this.connection.current ?? this.withChannel('initialize', (channel) => Promise.resolve(channel))
+  }
+
+  /** Waits for the handshake. What the channel then says of the server has come from the server. */
   connect(): Promise<Channel> {
-    return this.withChannel('initialize', (channel) => Promise.resolve(channel))
+    return this.withChannel('initialize', async (channel, deadline) => {
+      if (channel.isAssumed) await this.#wake(channel, deadline)
+      return channel
+    })
   }
 
   noteDeclined(isInDoubt: boolean): void {
@@ -101,14 +112,17 @@ export class Call implements Owner {
   async withChannel<T>(method: string, send: (channel: Channel, deadline: Deadline) => Promise<T>): Promise<T> {
     const {connection} = this
     const logPosition = connection.current ? connection.output.position : 0
-    for (let hasRenewed = false; ;) {
-      const sentAt = performance.now()
+    const tried: Remedy[] = []
+    for (;;) {
+      const sentAt = now()
       let channel: Channel | undefined
       const attempt = async (deadline: Deadline): Promise<T> => {
         channel = connection.current ?? (await beforeSending(abortable(connection.channel(), deadline.signal)))
         if (method === 'initialize') return send(channel, deadline)
-        if (channel.needsWaking(method)) await beforeSending(this.#wake(channel, deadline))
-        return this.#confirming(channel, await send(channel, deadline))
+        if (channel.needsWaking(method)) await this.#wake(channel, deadline)
+        const result = await send(channel, deadline)
+        channel.confirmEra()
+        return result
       }
 
       try {
@@ -119,54 +133,42 @@ export class Call implements Owner {
         )
       } catch (thrown) {
         const error = toCliError(thrown)
-        const isSafe = error.facts.unsent === true || isRepeatable(method)
-        if (error.code === 'AUTH_REQUIRED' && error.facts.challenge && error.facts.unsent && this.requester.logIn)
-          await this.#logIn(error, sentAt)
-        else if (channel?.isAssumed && isSafe && mayHaveChanged(error)) connection.expire(channel, error)
-        else if (channel && error.code === 'SESSION_EXPIRED' && isSafe && !hasRenewed) {
-          hasRenewed = true
-          const text = `${error.message} A new one is opened, without the old one’s state.`
-          if (connection.expire(channel, error)) this.requester.onEvent?.({text, type: 'warning'})
-        } else throw await this.#explain(error, channel, logPosition, sentAt)
+        const remedy = remedyFor(error, method, channel?.isAssumed === true)
+        if (remedy === 'log in' && this.requester.logIn) await this.#logIn(error, sentAt)
+        else if (channel && remedy && remedy !== 'log in' && !tried.includes(remedy)) {
+          tried.push(remedy)
+          this.#replace(channel, error, remedy)
+        } else {
+          if (channel && error.code === 'TIMEOUT') this.#noteTimeout(channel, sentAt)
+          throw await this.#explain(error, logPosition)
+        }
       }
     }
   }
 
-  /** Work inside other work shares its clock. */
+  /** Work that starts during other work of this call shares its clock. */
   async withTimeout<T>(awaited: string, work: (deadline: Deadline) => Promise<T>, timeout?: Timeout): Promise<T> {
-    if (this.#deadline) return work(this.#deadline)
     const {signal, timeout: given = DEFAULT_TIMEOUT} = this.options
-    const deadline = (this.#deadline = new Deadline(timeout ?? given, awaited, signal))
-    if (this.#pauses === 0) deadline.run()
+    const deadline = (this.#deadline ??= new Deadline(timeout ?? given, awaited, signal))
+    if (this.#deadlineUsers++ === 0 && this.#pauses === 0) deadline.run()
     try {
       return await work(deadline)
     } finally {
-      this.#deadline = undefined
-      deadline.end()
+      if (--this.#deadlineUsers === 0) {
+        this.#deadline = undefined
+        deadline.end()
+      }
     }
-  }
-
-  /** A legacy server may well answer a modern request, and only the form of its result gives it away. */
-  #confirming<T>(channel: Channel, result: T): T {
-    if (channel.isAssumed && !channel.layer.hasModernResult)
-      throw new CliError('PROTOCOL', 'The server no longer speaks the revision that it did.', 'Connect again.')
-    channel.isAssumed = false
-    return result
   }
 
   /** Adds what the server said outside any response. */
-  async #explain(error: CliError, channel: Channel | undefined, position: number, sentAt: number): Promise<CliError> {
+  async #explain(error: CliError, logPosition: number): Promise<CliError> {
     if (isInterrupt(error)) return error
-    const since = Date.now() - (performance.now() - sentAt)
-    const stray = hasCode(error, 'TIMEOUT') ? this.connection.strayError : undefined
-    if (hasCode(error, 'TIMEOUT') && channel) {
-      channel.isSuspect ||= channel.layer.lastReceivedAt < since
-      if (channel.isAssumed) this.connection.expire(channel, error)
-    }
+    const stray = error.code === 'TIMEOUT' ? this.connection.strayError : undefined
     const details = [
       error.facts.details,
       stray && `The server sent an error that names no request: ${stray}`,
-      await this.serverLogSince(error.code === 'SERVER_EXITED' ? 0 : position),
+      await this.serverLogSince(error.code === 'SERVER_EXITED' ? 0 : logPosition),
     ].filter(Boolean)
     return details.length > 0 ? error.with({details: details.join('\n')}) : error
   }
@@ -187,13 +189,25 @@ export class Call implements Owner {
     this.connection.tools.forget()
   }
 
-  async #wake(channel: Channel, deadline: Deadline): Promise<void> {
-    await abortable(channel.wake(this, deadline.leftMs / 2), deadline.signal)
-    this.#confirming(channel, undefined)
+  #noteTimeout(channel: Channel, sentAt: number): void {
+    channel.isSuspect ||= channel.layer.lastReceivedAt < sentAt
+    if (channel.isAssumed) this.connection.expire(channel, serverChanged())
+  }
+
+  #replace(channel: Channel, cause: CliError, remedy: Remedy): void {
+    if (remedy === 'probe') this.connection.expire(channel, serverChanged())
+    else if (this.connection.expire(channel, cause)) {
+      const text = `${cause.message} A new one is opened, without the old one’s state.`
+      this.requester.onEvent?.({text, type: 'warning'})
+    }
+  }
+
+  #wake(channel: Channel, deadline: Deadline): Promise<void> {
+    return beforeSending(abortable(channel.wake(this, deadline.leftMs / 2), deadline.signal))
   }
 }
 
-/** A failure of such work leaves no doubt that the request did not go out. */
+/** Marks a failure of the work as one after which the request has certainly not gone out. */
 async function beforeSending<T>(work: Promise<T>): Promise<T> {
   try {
     return await work

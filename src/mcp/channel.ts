@@ -3,13 +3,18 @@ import {CliError, hasCode} from '../errors.js'
 import {isRepeatable, PROTOCOL_VERSION_KEY} from '../json/rpc.js'
 import {asObject, asString, type JsonObject} from '../json/values.js'
 import {FRESH_SOCKET_MS} from '../limits.js'
-import {abortable, deferred, type Deferred, settlesWithin} from '../waiting.js'
+import {now} from '../now.js'
+import {abortable, deferred, settlesWithin} from '../waiting.js'
 import type {LenientClient} from './client.js'
 import {rpcFailure} from './failures.js'
 import type {MessageLayer} from './messages.js'
+import {mayHaveChanged, serverChanged} from './remedies.js'
 import type {Owner} from './requester.js'
 
-const WAKE_MS = 5000
+const WAKE_MS = {least: 1000, most: 5000}
+// A server whose era was only remembered is probed after this much silence, and then has this long to answer.
+const ASSUMED_SILENCE_MS = 2000
+const ASSUMED_PROBE_MS = 3000
 
 export class Channel {
   /** Whether anything but the handshake and lists has been sent, which may have left state on the server. */
@@ -18,7 +23,6 @@ export class Channel {
   isSuspect = false
   readonly isModern: boolean
   readonly revision: string
-  readonly #requests = new Set<Deferred<JsonObject>>()
   #waking?: Promise<void>
 
   constructor(
@@ -30,6 +34,7 @@ export class Channel {
   ) {
     this.isModern = client.getProtocolEra() === 'modern'
     this.revision = client.getNegotiatedProtocolVersion()!
+    if (isAssumed) setTimeout(() => void this.#closeIfSilent(), ASSUMED_SILENCE_MS).unref()
   }
 
   get capabilities(): JsonObject {
@@ -61,28 +66,28 @@ export class Channel {
     else this.layer.send(message, {owner}).catch(() => stream.abort())
   }
 
-  /** Fails the requests that `request` has open. */
-  fail(cause: CliError): void {
-    for (const request of this.#requests) request.reject(cause)
+  /** For after a result. A legacy server may well answer a modern request, and only the result's form gives it away. */
+  confirmEra(): void {
+    if (this.isAssumed && !this.layer.hasModernResult) throw serverChanged()
+    this.isAssumed = false
   }
 
   /** Whether `wake` must come before this request. */
   needsWaking(method: string): boolean {
     if (this.#waking) return true
     const {hasPerRequestStream, lastReceivedAt, open} = this.layer
-    // With a stream of its own, such a request is as good a test as any.
+    // A harmless request that has a stream of its own finds a dead socket as well as a probe does.
     if (!this.isRemote || (hasPerRequestStream && isRepeatable(method))) return false
-    return this.isAssumed || (open.size === 0 && (this.isSuspect || Date.now() - lastReceivedAt >= FRESH_SOCKET_MS))
+    return this.isAssumed || (open.size === 0 && (this.isSuspect || now() - lastReceivedAt >= FRESH_SOCKET_MS))
   }
 
   /** Sends a request straight on the message layer. Unlike the SDK's client, it sends any method in any era. */
   async request(
     method: string,
     params: JsonObject,
-    {headers, owner, signal}: {headers?: Record<string, string>; owner: Owner; signal: AbortSignal},
+    {headers, owner, signal}: {headers?: Record<string, string>; owner?: Owner; signal: AbortSignal},
   ): Promise<JsonObject> {
     const [id, stream, response] = [this.layer.newId(), new AbortController(), deferred<JsonObject>()]
-    this.#requests.add(response)
     this.layer
       .send(
         {id, jsonrpc: '2.0', method, params: this.#enveloped(params)},
@@ -94,7 +99,6 @@ export class Channel {
       if (error) throw rpcFailure(error, method)!
       return asObject(result)
     } finally {
-      this.#requests.delete(response)
       this.cancel(id, stream, owner)
     }
   }
@@ -104,7 +108,19 @@ export class Channel {
    * Rejects when this channel must be replaced.
    */
   wake(owner: Owner, withinMs: number): Promise<void> {
-    return (this.#waking ??= this.#wake(owner, Math.min(WAKE_MS, withinMs)).finally(() => (this.#waking = undefined)))
+    const ms = Math.max(WAKE_MS.least, Math.min(WAKE_MS.most, withinMs))
+    return (this.#waking ??= this.#wake({requester: owner.requester}, ms).finally(() => (this.#waking = undefined)))
+  }
+
+  /** A legacy server may never answer a modern request. The requests that this fails are sent again, after a handshake. */
+  async #closeIfSilent(): Promise<void> {
+    if (!this.isAssumed || this.#waking) return
+    try {
+      await this.#probe('server/discover', ASSUMED_PROBE_MS)
+      this.confirmEra()
+    } catch (error) {
+      if (this.isAssumed && mayHaveChanged(error as CliError)) await this.layer.close(serverChanged())
+    }
   }
 
   #enveloped(params: JsonObject): JsonObject {
@@ -115,28 +131,37 @@ export class Channel {
     }
   }
 
-  /** Whether anything came back in time. */
-  async #probe(method: string, {requester}: Owner, withinMs: number): Promise<boolean> {
+  /** Whether the server showed any sign of life in time. It need not know the method. */
+  async #probe(method: string, withinMs: number, owner?: Owner): Promise<boolean> {
+    const startedAt = now()
     const stop = new AbortController()
-    const request = this.request(method, {}, {owner: {requester}, signal: stop.signal})
-    const isInTime = await settlesWithin(request, withinMs)
-    stop.abort()
-    await request.catch((error: unknown) => {
-      if (isInTime && (this.isAssumed || hasCode(error, 'AUTH_REQUIRED', 'SESSION_EXPIRED'))) throw error
-    })
-    return isInTime
+    const request = this.request(method, {}, {owner, signal: stop.signal})
+    if (!(await settlesWithin(request, withinMs))) {
+      stop.abort()
+      return this.layer.lastReceivedAt >= startedAt
+    }
+    try {
+      const result = await request
+      // What was remembered of its capabilities may be a day old.
+      if (this.isAssumed) this.client.handshake = result
+    } catch (error) {
+      if (this.isAssumed || hasCode(error, 'AUTH_REQUIRED', 'SESSION_EXPIRED') || (error as CliError).facts.tryNext)
+        throw error
+    }
+    return true
   }
 
   async #wake(owner: Owner, withinMs: number): Promise<void> {
-    const {layer} = this
-    const startedAt = Date.now()
     const method = this.isModern ? 'server/discover' : 'ping'
     this.isSuspect = false
-    // A dead socket is closed by the probe's end, and the next request opens another.
-    if (layer.hasPerRequestStream) return void (await this.#probe(method, owner, withinMs))
+    // Giving the probe up closes a dead socket, and the next request opens another.
+    if (this.layer.hasPerRequestStream) await this.#probe(method, withinMs, owner)
     // Not every server answers a ping.
-    for (const harmless of [method, 'tools/list'])
-      if ((await this.#probe(harmless, owner, withinMs / 2)) || layer.lastReceivedAt >= startedAt) return
-    throw new CliError('SESSION_EXPIRED', 'The server’s stream has gone silent.', 'Check your network.', {unsent: true})
+    else if (
+      !(await this.#probe(method, withinMs / 2, owner)) &&
+      !(await this.#probe('tools/list', withinMs / 2, owner))
+    )
+      throw new CliError('SESSION_EXPIRED', 'The server’s stream has gone silent.', 'Check your network.')
+    this.confirmEra()
   }
 }

@@ -17,7 +17,6 @@ import {FOREVER_MS} from '../limits.js'
 import type {Message} from '../plugin-api.js'
 import type {MessageLayer, SendOptions} from './messages.js'
 import type {Owner} from './requester.js'
-import {REVISIONS} from './revisions.js'
 
 export type {ClientOptions}
 
@@ -42,8 +41,6 @@ export class LenientClient extends Client {
   readonly envelope: JsonObject
   /** The result of `initialize` or `server/discover`. */
   handshake: JsonObject = {}
-  /** The revision that it offered first. */
-  readonly offeredRevision: string
   /** By the ids of the server's open requests. */
   readonly #answerers = new Map<unknown, Answerer>()
   readonly #detached = new AbortController()
@@ -61,7 +58,6 @@ export class LenientClient extends Client {
     private readonly sendInitialized: (send: () => Promise<void>) => Promise<void>,
   ) {
     super(info as never, {jsonSchemaValidator: NO_VALIDATOR, ...options})
-    this.offeredRevision = options.supportedProtocolVersions?.[0] ?? REVISIONS.at(-1)!
     this.envelope = {[CLIENT_CAPABILITIES_META_KEY]: options.capabilities, [CLIENT_INFO_META_KEY]: info}
     this.#transport = {
       // The SDK closes after a refused handshake, and the server must outlive that.

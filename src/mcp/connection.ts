@@ -1,26 +1,25 @@
 // One server for as long as it is in use: its channel, its tool list, its log, and the requesters that share it.
 import {setMaxListeners} from 'node:events'
 
-import {CliError, hasCode} from '../errors.js'
-import {asObject, type JsonObject} from '../json/values.js'
+import {CliError, hasCode, toCliError} from '../errors.js'
 import {deferred, settlesWithin, sleep} from '../waiting.js'
 import {Channel} from './channel.js'
 import type {LenientClient} from './client.js'
 import {ConnectionSecrets} from './connection-secrets.js'
-import type {Era} from './handshake.js'
+import {dispatch} from './dispatch.js'
 import {MessageLayer} from './messages.js'
 import type {Askers} from './open-requests.js'
-import {type Endpoint, openFirstThatWorks, type TransportChoice} from './opening.js'
+import {type Endpoint, type Manner, openFirstThatWorks, type TransportChoice} from './opening.js'
 import type {ConnectionEvent, Received, Requester, Traffic} from './requester.js'
 import {ServerOutput} from './server-log.js'
-import {addresseeOf, elicit, listRoots} from './server-requests.js'
+import {TaskQuestions} from './task-questions.js'
 import {ToolCache} from './tool-cache.js'
 import {transportFailure} from './transport-errors.js'
 
 const ROOTS_REQUEST_MS = 300
 const ROOTS_APPLIED_MS = 75
 const CLOSE_MS = 5000
-// A server that has left SSE may meet its GET with a stream that names no endpoint.
+// A server that has left SSE may answer the GET with a stream that never names an endpoint.
 const REMEMBERED_START_MS = 1000
 
 export class Connection {
@@ -37,6 +36,8 @@ export class Connection {
   readonly output = new ServerOutput()
   readonly requesters = new Set<Requester>()
   readonly secrets = new ConnectionSecrets()
+  /** The questions of detached tasks, which wait there until somebody waits for the task. */
+  readonly taskQuestions = new TaskQuestions()
   /** The text that each received message was parsed from. Whoever needs messages as they were written sets it. */
   texts?: WeakMap<object, string>
   readonly tools = new ToolCache()
@@ -76,7 +77,9 @@ export class Connection {
     if (this.failure) return Promise.reject(this.failure)
     return (this.#opening ??= openFirstThatWorks(this.endpoint, (choice, how) => this.#open(choice, how)).catch(
       (error: CliError) => {
-        if (hasCode(error, 'AUTH_REQUIRED', 'AUTH_FAILED') || error.facts.isTransient) this.#opening = undefined
+        // A server that has worked before may be in the middle of a restart.
+        const mayPass = this.hasOpened || error.facts.isTransient || hasCode(error, 'AUTH_REQUIRED', 'AUTH_FAILED')
+        if (mayPass) this.#opening = undefined
         else this.failure ??= error
         throw error
       },
@@ -86,7 +89,7 @@ export class Connection {
   close(): Promise<void> {
     return (this.#closing ??= (async (): Promise<void> => {
       this.failure ??= new CliError('CONNECTION_LOST', 'The connection was closed.', 'Connect again.')
-      for (const layer of this.#clients.keys()) this.#drop(layer)
+      for (const layer of this.#clients.keys()) this.#drop(layer, this.failure)
       // Ending a transport may start more work, such as the refresh of a token for its last request.
       for (let round = 0; round < 2 && this.#held.size > 0; round++)
         await settlesWithin(Promise.allSettled(this.#held), CLOSE_MS)
@@ -106,9 +109,12 @@ export class Connection {
     if (this.current !== channel) return false
     this.current = this.#opening = undefined
     this.tools.forget()
-    if (channel.isAssumed) this.endpoint.eras?.forget()
-    else this.emit({cause, type: 'lost'})
-    if (channel.layer.open.size === 0) this.#drop(channel.layer)
+    if (cause.facts.tryNext) this.endpoint.eras?.forget()
+    const {layer} = channel
+    // An assumed channel carries only requests that may be repeated. On any other, open calls get their answers first.
+    if (channel.isAssumed || layer.open.size === 0) this.#drop(layer, cause)
+    else layer.open.onEmpty = (): void => void setImmediate(() => this.#drop(layer, cause))
+    if (!channel.isAssumed) this.emit({cause, type: 'lost'})
     return true
   }
 
@@ -131,58 +137,32 @@ export class Connection {
     this.expire(channel, new CliError('SESSION_EXPIRED', 'The login has changed.', 'Connect again.'))
   }
 
-  #answer(
-    layer: MessageLayer,
-    {message, method}: Received,
-    askers: Askers,
-    signal: AbortSignal,
-  ): Promise<JsonObject | undefined> {
-    if (method === 'roots/list') return Promise.resolve(listRoots(this.endpoint.roots))
-    if (method !== 'elicitation/create') return Promise.resolve(undefined)
-    const waiting = layer.open.all().flatMap(({owner}) => owner ?? [])
-    const addressee = addresseeOf(askers, this.requesters)
-    return elicit(asObject(message.params), signal, {addressee, owners: askers.owners, waiting})
-  }
-
-  #drop(layer: MessageLayer): void {
+  #drop(layer: MessageLayer, cause: CliError): void {
     const client = this.#clients.get(layer)
-    if (this.#clients.delete(layer)) this.hold(layer.close().finally(() => client?.detach()))
+    if (this.#clients.delete(layer)) this.hold(layer.close(cause).finally(() => client?.detach()))
   }
 
   #onClose(layer: MessageLayer, cause: CliError): void {
-    const channel = this.current
+    const [channel, client] = [this.current, this.#clients.get(layer)]
     if (channel?.layer === layer) {
-      channel.fail(cause)
-      // With no state to lose, a stream that was cut is simply opened again.
-      if (cause.facts.isTransient && !channel.hasState) this.expire(channel, cause)
+      // With no state to lose, the next request simply opens another channel.
+      if (!this.#closing && (channel.isAssumed || (cause.facts.isTransient && !channel.hasState)))
+        this.expire(channel, cause)
       else {
         this.failure ??= cause
         this.emit({cause, type: 'lost'})
       }
     }
-    this.#clients.get(layer)?.detach()
+    client?.detach()
   }
 
-  /** Hands a message to the bridge whose it is, or else to the SDK's client. */
   #onMessage(layer: MessageLayer, received: Received, askers?: Askers): void {
-    const {message, method, owner} = received
-    if (method === 'roots/list') this.#rootsAsked.resolve()
-    if (message.id === undefined) {
-      const params = asObject(message.params)
-      if (method === 'notifications/tools/list_changed') this.tools.forget()
-      if (method === 'notifications/message') owner?.onLog?.(params)
-      this.emit({method: method!, owner, params, raw: received.raw, type: 'notification'})
-    }
-
-    const addressee = askers ? addresseeOf(askers, this.requesters) : owner?.requester
-    const isOurs = askers && (method === 'ping' || (method === 'roots/list' && this.endpoint.roots.length > 0))
-    if (addressee?.relay && !isOurs) return addressee.relay(received)
-    this.#clients
-      .get(layer)
-      ?.receive(message, method, askers && ((signal) => this.#answer(layer, received, askers, signal)))
+    if (received.method === 'roots/list') this.#rootsAsked.resolve()
+    if (received.method === 'notifications/tools/list_changed') this.tools.forget()
+    dispatch(received, askers, {client: this.#clients.get(layer), connection: this, open: layer.open})
   }
 
-  async #open(choice: TransportChoice, how: {isLastResort?: boolean; prior?: Era}): Promise<Channel> {
+  async #open(choice: TransportChoice, how: Manner): Promise<Channel> {
     const {bridged, eras, isRemote, protocol, roots} = this.endpoint
     const emit = (event: ConnectionEvent): void => this.emit(event)
     const transport = await choice.create().catch((error: unknown) => {
@@ -210,16 +190,16 @@ export class Connection {
       // Some legacy servers ask for roots just after the handshake and apply them a moment later.
       if (roots.length > 0 && !channel.isModern && (await settlesWithin(this.#rootsAsked.promise, ROOTS_REQUEST_MS)))
         await sleep(ROOTS_APPLIED_MS)
-      if (layer.failure) throw layer.failure
+      const failure = this.failure ?? layer.failure
+      if (failure) throw failure
 
-      const discover = channel.isModern ? client.handshake : undefined
-      const era = {discover, revision: client.offeredRevision, transport: choice.name}
+      const era = {discover: channel.isModern ? client.handshake : undefined, transport: choice.name}
       // On the next turn, once the first request is on its way.
       if (eras && !how.prior && !protocol) this.hold(new Promise(setImmediate).then(() => eras.remember(era)))
       this.hasOpened = true
       return (this.current = channel)
     } catch (error) {
-      this.#drop(layer)
+      this.#drop(layer, toCliError(error))
       throw error
     }
   }

@@ -63,7 +63,7 @@ export class Deadline {
     if (this.timeout.isHard) return
     const wasRunning = this.#dueAt !== undefined
     this.pause()
-    this.#leftMs = this.timeout.seconds * 1000
+    this.#leftMs = this.timeout.seconds * 1000 || Infinity
     if (wasRunning) this.run()
   }
 

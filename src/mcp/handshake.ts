@@ -21,7 +21,6 @@ export interface BridgedClient {
 export interface Era {
   /** For a modern server: its answer to `server/discover`. */
   discover?: JsonObject
-  revision: string
   transport: string
 }
 
@@ -33,15 +32,16 @@ export interface HandshakeOptions {
   isLastResort?: boolean
   /** Is handed each client before its first message goes out. */
   onAttempt(client: LenientClient): void
-  /** Try only this. */
+  /** Try only this era. */
   prior?: Era
   /** The only revision to accept. */
   protocol?: string
 }
 
-const MODERN = REVISIONS.at(-1)!
 const UNSUPPORTED_REVISION = -32022
-// A legacy server may fall silent on the probe, and then its refusal of `initialize` is the real news.
+const MODERN = REVISIONS.at(-1)!
+// How long `server/discover` may take: after a refused `initialize`, and as the first request. A legacy server may
+// never answer it.
 const DOUBTFUL_PROBE_MS = 2000
 const SILENT_PROBE_MS = 5000
 // How servers from before 2026-07-28 turn down a first request that is not `initialize`.
@@ -62,7 +62,7 @@ class Handshake {
   async run(): Promise<LenientClient> {
     const {bridged, prior, protocol} = this.options
     if (protocol) return isModern(protocol) ? this.#discover(FOREVER_MS) : this.#initialize(protocol)
-    if (prior) return prior.discover ? this.#assume(prior.discover) : this.#initialize(prior.revision)
+    if (prior) return prior.discover ? this.#assume(prior.discover) : this.#initializeAny()
     // On one shared stream, some legacy servers exit or hang on anything but `initialize`.
     const probesFirst = bridged?.revision ? isModern(bridged.revision) : this.layer.hasPerRequestStream
     return probesFirst ? this.#probeFirst() : this.#initializeFirst(bridged?.revision)
@@ -146,8 +146,9 @@ class Handshake {
       if (!this.options.isLastResort) return await this.#discover(SILENT_PROBE_MS)
     } catch (thrown) {
       const error = thrown as CliError
-      const {httpStatus = 0} = error.facts
-      const isFinal = [401, 429].includes(httpStatus) || !hasCode(error, 'CONNECTION_LOST', 'HTTP_STATUS', 'PROTOCOL')
+      const {httpStatus = 0, retryAfter} = error.facts
+      const wantsWait = httpStatus === 429 || retryAfter !== undefined
+      const isFinal = wantsWait || httpStatus === 401 || !hasCode(error, 'CONNECTION_LOST', 'HTTP_STATUS', 'PROTOCOL')
       if (isFinal || this.layer.failure) throw error
       fault = probeFault(error)
     }
@@ -160,7 +161,7 @@ class Handshake {
       const refusal = thrown as CliError
       const mayBeModern = refusal.facts.rpcCode !== undefined || refusal.facts.httpStatus === 400
       if (!mayBeModern || !(fault || refusal.facts.rpcCode === UNSUPPORTED_REVISION)) throw refusal
-      // It was only slow or unwell when it was probed.
+      // A modern server after all, which was slow or failing when it was probed.
       return this.#discover(FOREVER_MS).catch((error: CliError) =>
         Promise.reject(error.facts.isTransient ? error : refusal),
       )
@@ -169,7 +170,7 @@ class Handshake {
 }
 
 /** A 404 or a 405 seldom means that the revision is too new. */
-export function callsForOtherTransport({facts}: CliError): boolean {
+function callsForOtherTransport({facts}: CliError): boolean {
   return facts.tryNext === true && facts.httpStatus !== 400
 }
 

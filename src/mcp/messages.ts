@@ -6,6 +6,7 @@ import {methodOf} from '../json/rpc.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
 import type {Transport} from '../plugin-api.js'
 import {truncate} from '../text/escape.js'
+import {now} from '../now.js'
 import {deferred, settlesWithin} from '../waiting.js'
 import {refusalOf, withoutHiddenTools} from './guard.js'
 import {normalize} from './normalize.js'
@@ -17,7 +18,7 @@ export interface SendOptions {
   /** For this request alone, where it travels over HTTP. */
   headers?: Record<string, string>
   onRequestStreamEnd?: () => void
-  /** Takes the response, which then goes to nobody else. */
+  /** Takes the response, which then goes to nobody else. With it, `send` also rejects if the transport closes first. */
   onResponse?: (received: Received) => void
   owner?: Owner
   /** Gives the request up, by closing its own stream if it has one. */
@@ -42,18 +43,20 @@ export class MessageLayer {
   failure?: CliError
   /** Whether a result has come that only a server of 2026-07-28 or later would send. */
   hasModernResult = false
-  lastReceivedAt = 0
+  /** By `now()`. */
+  lastReceivedAt = -Infinity
   readonly open = new OpenRequests()
   /** The latest error that named no request. It answers nothing, but may explain a timeout. */
   strayError?: string
   readonly #closed = deferred()
+  /** Why it is being closed from our side. */
+  #closingFor?: CliError
   /** The ids of our responses, which a server that echoes its input is about to send back. */
   #echoedAnswers?: Set<unknown>
   #hasSentOnlyRequests = true
   #lastError?: Error
   #lastId = FIRST_OWN_ID
   readonly #notifying = new Set<Promise<unknown>>()
-  readonly #responseTakers = new WeakMap<OpenRequest, (received: Received) => void>()
 
   constructor(
     private readonly transport: Transport,
@@ -68,22 +71,25 @@ export class MessageLayer {
     }
     transport.onstream = (cause): void =>
       events.emit({cause: cause && this.#explain(cause, 'reported'), type: 'stream'})
-    transport.onclose = (): void => {
-      if (this.failure) return
-      this.failure = this.#explain(this.#lastError ?? new Error('the server closed the connection'), 'reported')
-      this.#closed.reject(this.failure)
-      events.onClose(this.failure)
-    }
+    transport.onclose = (): void => this.#end()
   }
 
   get hasPerRequestStream(): boolean {
     return this.transport.hasPerRequestStream === true
   }
 
-  async close(): Promise<void> {
+  /** Open requests fail with `cause`, and no new one goes out. It never rejects. */
+  async close(cause: CliError): Promise<void> {
+    if (this.#closingFor) return
+    this.#closingFor = cause
     // A cancellation that is under way must reach the server first.
     if (this.#notifying.size > 0) await settlesWithin(Promise.allSettled(this.#notifying), FLUSH_MS)
-    await this.transport.close()
+    try {
+      await this.transport.close()
+    } catch {
+      // Nothing more is wanted of it.
+    }
+    this.#end()
   }
 
   /** Throws for a message that the owner's guards forbid, and reports it as refused. */
@@ -103,16 +109,21 @@ export class MessageLayer {
   /** Rejects with a CliError. It may resolve before the response to a request has come, or after. */
   async send(message: JsonObject, {onResponse, owner, ...options}: SendOptions = {}): Promise<void> {
     if (owner) this.guard(message, owner)
-    if (this.failure) throw this.failure.with({unsent: true})
     const method = methodOf(message)
+    const isRequest = method !== undefined && message.id !== undefined
+    const failure = this.failure ?? (isRequest ? this.#closingFor : undefined)
+    if (failure) throw failure.with({unsent: true})
     this.events.emit({direction: 'sent', message, method, owner, type: 'traffic'})
-    if (method === undefined || message.id === undefined) return this.#notify(message, options)
+    if (!isRequest) return this.#notify(message, options)
 
     const request = this.open.add(message, owner)
-    if (onResponse) this.#responseTakers.set(request, onResponse)
     options.requestSignal?.addEventListener('abort', () => this.open.cancel(request.id), {once: true})
     try {
-      await this.transport.send(message, options)
+      if (!onResponse) return await this.transport.send(message, options)
+      await new Promise<void>((resolve, reject) => {
+        request.taker = {reject, resolve: (response): void => resolve(onResponse(response))}
+        Promise.resolve(this.transport.send(message, options)).catch(reject)
+      })
     } catch (error) {
       this.open.delete(request)
       throw this.#explain(error, 'sending')
@@ -129,6 +140,17 @@ export class MessageLayer {
     } catch (error) {
       throw this.#explain(error, 'starting')
     }
+  }
+
+  #end(): void {
+    if (this.failure) return
+    const cause =
+      this.#closingFor ?? this.#explain(this.#lastError ?? new Error('the server closed the connection'), 'reported')
+    // Whatever the cause says of one request, the others that are open did go out.
+    this.failure = cause.facts.unsent ? cause.with({unsent: false}) : cause
+    this.#closed.reject(this.failure)
+    for (const {taker} of this.open.all()) taker?.reject(this.failure)
+    this.events.onClose(this.failure)
   }
 
   #explain(error: unknown, stage: Stage): CliError {
@@ -180,7 +202,7 @@ export class MessageLayer {
     const message = this.#isEcho(raw, method) ? undefined : normalize(value, answered)
     if (!message) return this.events.emit({detail: stringifyJson(value), kind: 'noise', type: 'forgiven'})
 
-    this.lastReceivedAt = Date.now()
+    this.lastReceivedAt = now()
     const params = asObject(message.params)
     const owner = (method === undefined ? answered : this.open.relatedTo(params, carrierId))?.owner
     this.events.emit({direction: 'received', message: raw, method: method ?? answered?.method, owner, type: 'traffic'})
@@ -201,8 +223,7 @@ export class MessageLayer {
       owner && method === 'tools/list'
         ? {message: withoutHiddenTools(message, owner), method, owner, raw: withoutHiddenTools(raw, owner)}
         : {message, method, owner, raw}
-    const take = this.#responseTakers.get(request)
-    if (take) take(received)
+    if (request.taker) request.taker.resolve(received)
     else this.events.onMessage(received)
   }
 }

@@ -1,7 +1,8 @@
 // The requests that await their response, and whose a message from the server is.
+import type {CliError} from '../errors.js'
 import {answeredId, isRepeatable} from '../json/rpc.js'
 import {asObject, type JsonObject} from '../json/values.js'
-import type {Owner} from './requester.js'
+import type {Owner, Received} from './requester.js'
 
 export interface OpenRequest {
   id: unknown
@@ -9,6 +10,8 @@ export interface OpenRequest {
   /** Undefined for the handshake, which is everybody's. */
   owner?: Owner
   progressToken?: unknown
+  /** Takes the response, or the end of the transport, in place of the SDK's client. */
+  taker?: {reject(cause: CliError): void; resolve(response: Received): void}
   taskId?: unknown
 }
 
@@ -19,12 +22,14 @@ export interface Askers {
   owners: Owner[]
 }
 
-const RELATED_TASK = 'io.modelcontextprotocol/related-task'
+export const RELATED_TASK = 'io.modelcontextprotocol/related-task'
 const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId'
 // A question about a call that was just given up may still be on its way.
 const CANCELLED_CALL_MS = 1000
 
 export class OpenRequests {
+  /** Is told each time that the last open request has ended. */
+  onEmpty?: () => void
   /** When each caller last gave up a request that the server may have a question about. */
   readonly #cancelledAt = new Map<object, number>()
   readonly #requests = new Map<unknown, OpenRequest>()
@@ -66,7 +71,9 @@ export class OpenRequests {
   }
 
   delete(request: OpenRequest): void {
-    if (this.get(request.id) === request) this.#requests.delete(answeredId(request))
+    if (this.get(request.id) !== request) return
+    this.#requests.delete(answeredId(request))
+    if (this.size === 0) this.onEmpty?.()
   }
 
   get(id: unknown): OpenRequest | undefined {

@@ -1,7 +1,8 @@
 // Finds the transport that a server speaks: the remembered one, or else each that claims it in turn.
-import {type CliError, hasCode} from '../errors.js'
+import type {CliError} from '../errors.js'
 import type {Transport} from '../plugin-api.js'
-import type {BridgedClient, Era} from './handshake.js'
+import type {BridgedClient, Era, HandshakeOptions} from './handshake.js'
+import {mayHaveChanged, wantsLoginOrWait} from './remedies.js'
 import type {TransportName} from './transport-errors.js'
 
 export interface TransportChoice extends TransportName {
@@ -31,7 +32,10 @@ export interface Endpoint {
   transports: TransportChoice[]
 }
 
-export type Attempt<T> = (choice: TransportChoice, how: {isLastResort?: boolean; prior?: Era}) => Promise<T>
+/** How one attempt differs from a first contact. */
+export type Manner = Pick<HandshakeOptions, 'isLastResort' | 'prior'>
+
+export type Attempt<T> = (choice: TransportChoice, how: Manner) => Promise<T>
 
 export async function openFirstThatWorks<T>({eras, protocol, transports}: Endpoint, attempt: Attempt<T>): Promise<T> {
   const prior = protocol ? undefined : await eras?.recall()
@@ -52,7 +56,8 @@ export async function openFirstThatWorks<T>({eras, protocol, transports}: Endpoi
       const error = thrown as CliError
       if (wantsLoginOrWait(error)) throw error
       const also = `Through ${choice.name}: ${error.message}`
-      first = first?.with({details: [first.facts.details, also].filter(Boolean).join('\n')}) ?? error
+      const details = [first?.facts.details, also].filter(Boolean).join('\n')
+      first = first?.with({details, isTransient: error.facts.isTransient}) ?? error
       if (!error.facts.tryNext) break
     }
   }
@@ -60,13 +65,4 @@ export async function openFirstThatWorks<T>({eras, protocol, transports}: Endpoi
   // No other transport works, so its 404 or 405 may have been about the revision after all.
   if (protocol || !first!.facts.tryNext || first!.facts.httpStatus === 400) throw first!
   return attempt(transports[0]!, {isLastResort: true}).catch(() => Promise.reject(first!))
-}
-
-/** Whether a failure may come from a server that is no longer what it was remembered as. */
-export function mayHaveChanged(error: CliError): boolean {
-  return hasCode(error, 'CONNECTION_LOST', 'HTTP_STATUS', 'PROTOCOL', 'RPC_ERROR') && !wantsLoginOrWait(error)
-}
-
-function wantsLoginOrWait(error: CliError): boolean {
-  return hasCode(error, 'AUTH_REQUIRED', 'AUTH_FAILED') || [429, 503].includes(error.facts.httpStatus ?? 0)
 }

@@ -4,7 +4,7 @@ import {isRepeatable} from '../json/rpc.js'
 import {asArray, asObject, type JsonObject} from '../json/values.js'
 import {MAX_QUESTION_ROUNDS} from '../limits.js'
 import {oneLine} from '../text/escape.js'
-import {sleep} from '../waiting.js'
+import {abortable, sleep} from '../waiting.js'
 import type {Call, Progress} from './call.js'
 import type {Channel} from './channel.js'
 import {type Deadline, interruption} from './deadline.js'
@@ -39,9 +39,13 @@ export async function sendRequest(
       .withChannel(method, (channel, deadline) =>
         send(call, channel, deadline, method, {...params, ...answers}, options),
       )
-      .catch((error: unknown) => offerUrls(call, error))
+      // After the first round the server's handler has seen the request, whatever becomes of this one.
+      .catch((error: CliError) =>
+        offerUrls(call, round > 0 && error.facts.unsent ? error.with({unsent: false}) : error),
+      )
     if (result.resultType === 'complete') return withoutResultType(result)
-    if (result.resultType === 'task' && method !== 'tools/call' && !method.startsWith('tasks/'))
+    const mayBeTask = method === 'tools/call' || method.startsWith('tasks/') || params.task !== undefined
+    if (!mayBeTask && (result.resultType === 'task' || (!options.isDirect && taskIn(result))))
       throw new CliError(
         'PROTOCOL',
         `The server answered ${method} with a task, which only a tool call may start.`,
@@ -79,6 +83,13 @@ export async function answerInputRequests(call: Call, requests: unknown, signal:
   return Object.fromEntries(responses)
 }
 
+/** The task that a result announces, in the form of either era. A legacy server may start one that was not asked for. */
+export function taskIn(result: JsonObject, wasAskedFor = false): JsonObject | undefined {
+  const hasOwnResult = !wasAskedFor && Object.keys(result).some((key) => key !== 'task' && key !== '_meta')
+  const task = result.resultType === 'task' ? result : hasOwnResult ? undefined : asObject(result.task)
+  return task?.taskId === undefined ? undefined : task
+}
+
 export function withoutResultType({resultType: _type, ...result}: JsonObject): JsonObject {
   return result
 }
@@ -86,9 +97,11 @@ export function withoutResultType({resultType: _type, ...result}: JsonObject): J
 async function ask(call: Call, params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
   const resume = call.pauseTimeout()
   try {
-    const answer = await call.onElicit?.(params, signal)
+    const answer = call.onElicit && (await abortable(call.onElicit(params, signal), signal))
     if (!answer) call.noteDeclined(false)
     return answer ?? DECLINE
+  } catch (error) {
+    throw signal.aborted ? interruption(signal) : error
   } finally {
     resume()
   }

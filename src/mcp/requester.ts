@@ -12,7 +12,7 @@ export interface Requester {
   /** Requesters with the same `caller` trust each other with a question, as the lines of one shell do. */
   readonly caller: object
   readonly filter?: ToolFilter
-  /** Resolves when the refused request is worth sending again. `sentAt` is its `performance.now()`. */
+  /** Resolves when the refused request is worth sending again. `sentAt` is its `now()`. */
   logIn?(refusal: CliError, sentAt: number): Promise<void>
   /** Asks the server for its log from this level up. */
   readonly logLevel?: string

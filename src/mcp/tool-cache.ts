@@ -13,7 +13,7 @@ export interface Tool {
 
 export interface ToolList {
   definitions: JsonObject[]
-  /** When it came, by `performance.now()`. */
+  /** When it came, by `now()`. */
   fetchedAt: number
   /** Until when the server vouches for it, on the same clock. */
   holdsUntil: number

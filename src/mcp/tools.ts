@@ -3,6 +3,7 @@ import {CliError, findCliError} from '../errors.js'
 import {asObject, type JsonObject} from '../json/values.js'
 import {oneLine} from '../text/escape.js'
 import {didYouMean} from '../text/suggest.js'
+import {now} from '../now.js'
 import {abortable} from '../waiting.js'
 import type {Call} from './call.js'
 import {listHint, refusalOf} from './guard.js'
@@ -29,7 +30,7 @@ export async function listTools(call: Call, reusesList = false): Promise<Tool[]>
  */
 export async function currentList(call: Call, reusesList = false): Promise<ToolList> {
   const cache = call.connection.tools
-  const askedAt = performance.now()
+  const askedAt = now()
   const isCurrent = (list?: ToolList): list is ToolList =>
     list !== undefined && (reusesList || list.fetchedAt >= askedAt || list.holdsUntil > askedAt)
   // Calls that start together share one fetch. If that fails, for its caller's own reasons maybe, each makes its own.
@@ -67,8 +68,8 @@ async function fetchTools(call: Call): Promise<ToolList> {
 
 async function fetchAndKeep(call: Call): Promise<ToolList> {
   const {connection} = call
-  if (!connection.current) await call.connect()
-  const [changes, askedAt] = [connection.tools.changes, performance.now()]
+  await call.channel()
+  const [changes, askedAt] = [connection.tools.changes, now()]
   let list: ToolList
   try {
     const {items, ttlMs} = await fetchList(call, 'tools')
@@ -76,11 +77,11 @@ async function fetchAndKeep(call: Call): Promise<ToolList> {
     // Over HTTP the stream that would carry the news is optional, and a modern server tells only subscribers.
     const announcesChanges = !isModern && !layer?.hasPerRequestStream && asObject(capabilities.tools).listChanged
     const definitions = isModern && layer?.hasPerRequestStream ? items.filter((tool) => isSound(call, tool)) : items
-    list = {definitions, fetchedAt: performance.now(), holdsUntil: announcesChanges ? Infinity : askedAt + ttlMs}
+    list = {definitions, fetchedAt: now(), holdsUntil: announcesChanges ? Infinity : askedAt + ttlMs}
   } catch (error) {
     const refusal = findCliError(error)
     if (refusal?.code !== 'RPC_ERROR') throw error
-    list = {definitions: [], fetchedAt: performance.now(), holdsUntil: 0, refusal}
+    list = {definitions: [], fetchedAt: now(), holdsUntil: 0, refusal}
   }
   if (changes === connection.tools.changes) connection.tools.list = list
   return list

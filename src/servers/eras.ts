@@ -1,4 +1,4 @@
-// Remembers each hosted server's transport and revision for a day, which spares the next command the probe.
+// Remembers each hosted server's transport and era for a day, which spares the next command the probe.
 // It is only a hint, so a file that is missing, damaged or cannot be written costs a round trip and no more.
 import {readdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
@@ -11,7 +11,6 @@ import {statsOf} from '../files/stats.js'
 import {asObject, isObject} from '../json/values.js'
 import type {Era} from '../mcp/handshake.js'
 import type {EraMemory} from '../mcp/opening.js'
-import {isModern, REVISIONS} from '../mcp/revisions.js'
 
 const DAY_MS = 86_400_000
 
@@ -23,12 +22,17 @@ export function eraMemory(env: Environment, identify: () => Promise<unknown>, re
     (path = join(folder, crc32(JSON.stringify(await identify())).toString(16)))
 
   return {
-    forget: () => void quietly(() => path && rmSync(path, {force: true})),
+    forget(): void {
+      // The file may be one that cannot be removed.
+      recalls = false
+      void quietly(() => path && rmSync(path, {force: true}))
+    },
     recall: () => quietly(async () => (recalls ? readEra(await locate()) : undefined)),
     remember: (era) =>
       quietly(async () => {
         makeFolders(folder)
-        for (const name of readdirSync(folder)) if (!isRecent(join(folder, name))) rmSync(join(folder, name))
+        for (const name of readdirSync(folder))
+          if (!isRecent(join(folder, name))) rmSync(join(folder, name), {force: true})
         writeFileSync(await locate(), JSON.stringify(era), {mode: 0o600})
       }),
   }
@@ -40,10 +44,8 @@ function isRecent(path: string): boolean {
 
 function readEra(path: string): Era | undefined {
   if (!isRecent(path)) return undefined
-  const {discover, revision, transport} = asObject(JSON.parse(readFileSync(path, 'utf8')))
-  if (typeof revision !== 'string' || typeof transport !== 'string' || !REVISIONS.includes(revision)) return undefined
-  if (!isModern(revision)) return {revision, transport}
-  return isObject(discover) ? {discover, revision, transport} : undefined
+  const {discover, transport} = asObject(JSON.parse(readFileSync(path, 'utf8')))
+  return typeof transport === 'string' ? {discover: isObject(discover) ? discover : undefined, transport} : undefined
 }
 
 async function quietly<T>(work: () => Promise<T> | T): Promise<T | undefined> {

@@ -15,7 +15,7 @@ import {eraMemory} from './eras.js'
 import type {Server} from './server.js'
 
 export interface Target {
-  /** Ignores what is remembered of the server's transport and revision. */
+  /** Ignores what is remembered of the server's transport and era. */
   asksAfresh?: boolean
   bridged?: BridgedClient
   /** The caller's environment, which names proxies, client credentials and the place of tokens. */
@@ -48,7 +48,12 @@ function endpointOf(target: Target, connection: Connection): Endpoint {
       if (isContainer(value)) connection.texts?.set(value, text)
       return value
     },
-    preconnect: (url, count) => void shared().then(({remote}) => remote.preconnect(new URL(url), count)),
+    preconnect(url, count) {
+      // The first request meets the same fault, and reports it.
+      shared()
+        .then(({remote}) => remote.preconnect(new URL(url), count))
+        .catch(() => {})
+    },
     signal: connection.signal,
     trace: (line) => connection.emit({line, type: 'trace'}),
   })

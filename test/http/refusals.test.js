@@ -68,7 +68,10 @@ describe('a hosted server that refuses', () => {
         on('initialize', ({params, reply}) => params.protocolVersion > '2025-03-26' && reply(status, 'Too new')),
       )
       assert.equal((await callOnce(server)).at(-1), 'tools/call')
-      assert.deepEqual((await callOnce(server)).slice(0, 2), ['initialize', 'notifications/initialized'])
+      // The newest is offered again, since the refusal may have been a passing fault.
+      const start = server.sent('initialize').length
+      assert.equal((await callOnce(server))[0], 'initialize')
+      assert.equal(server.sent('initialize')[start].params.protocolVersion, '2025-11-25')
     }
   })
 

@@ -36,7 +36,7 @@ describe('the round trips to a hosted server', () => {
     assert.doesNotMatch(path + readFileSync(path, 'utf8'), /hunter2|127\.0/)
     utimesSync(path, new Date(Date.now() - 86_500_000), new Date(Date.now() - 86_500_000))
     assert.equal(await probes({headers}), true)
-    writeFileSync(path, '{"revision":"2026-07-28","transport":"http","discover":{"supportedVersions":7}}')
+    writeFileSync(path, '{"transport":"http","discover":{"supportedVersions":7}}')
     assert.deepEqual([await probes({headers}), await probes()], [true, true])
   })
 
