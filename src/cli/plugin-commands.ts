@@ -18,6 +18,7 @@ export async function runPluginsCommand(argv: string[], config: Config, context:
   const planned = change ? checkChange(context, change, words) : [subcommand ?? [], words].flat()
   if (!planned) return
   if (planned[0] === 'install') await keepPluginsOnFailure(config)
+  if (change && process.platform === 'win32') await quoteNpmWords(config)
   // oclif prints npm's progress and its own failures on stdout, which is for results.
   let result = ''
   const isProgress = change && !words.includes('--json')
@@ -60,6 +61,18 @@ async function keepPluginsOnFailure({plugins}: Config): Promise<void> {
   const path = join(plugins.get('@oclif/plugin-plugins')!.root, 'lib', 'plugins.js')
   const {default: Plugins} = (await importFile(path)) as {default: {prototype: {uninstall(): Promise<void>}}}
   Plugins.prototype.uninstall = (): Promise<void> => Promise.resolve()
+}
+
+/** On Windows oclif gives npm its words unquoted, so a path with a space would fall apart. */
+async function quoteNpmWords({plugins}: Config): Promise<void> {
+  const path = join(plugins.get('@oclif/plugin-plugins')!.root, 'lib', 'npm.js')
+  type Exec = (this: unknown, words: string[], options: unknown) => Promise<unknown>
+  const {NPM} = (await importFile(path)) as {NPM: {prototype: {exec: Exec}}}
+  const {exec} = NPM.prototype
+  NPM.prototype.exec = function (words, options): Promise<unknown> {
+    const quoted = words.map((word) => (/\s/.test(word) ? `"${word}"` : word))
+    return exec.call(this, quoted, options)
+  }
 }
 
 function streamTo(take: (text: string) => unknown): Writable {

@@ -1,6 +1,6 @@
 // Checks the words of `mcpcli plugins …` before oclif acts on them.
 import {existsSync} from 'node:fs'
-import {resolve} from 'node:path'
+import {resolve, sep} from 'node:path'
 import {fileURLToPath} from 'node:url'
 
 import {CliError, systemReason, usageError} from '../errors.js'
@@ -22,7 +22,7 @@ const CHANGES = new Map<string, Change>([
   ['unlink', 'uninstall'],
   ['update', 'update'],
 ])
-const LOCAL_PATH = /^(?:\.{1,2}(?:[/\\]|$)|\/|[A-Za-z]:\\)|^[^:]+\.(?:tgz|tar\.gz)$/
+const LOCAL_PATH = /^(?:\.{1,2}(?:[/\\]|$)|\/|[A-Za-z]:[/\\]|\\)|^[^:]+\.(?:tgz|tar\.gz)$/
 
 export const NEEDS_OCLIF_KEY = 'A plugin’s package.json needs an "oclif" key, which may be {}.'
 
@@ -113,7 +113,7 @@ function checkFolder(folder: string): void {
 
 /** oclif would look for a path on GitHub, and for a tarball's name in the registry. */
 function asFileUrl(path: string): string {
-  if (isFile(path)) return `file:${path}`
+  if (isFile(path)) return `file:${path.replaceAll(sep, '/')}`
   if (existsSync(path))
     throw usageError(`${path} is a folder.`, 'Use mcpcli plugins link, or install what npm pack makes of it.')
   throw new CliError('BAD_INPUT', `There is no file ${path}.`, 'Give a package’s name, a git URL or a tarball.')
