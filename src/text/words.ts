@@ -1,12 +1,17 @@
 // Command lines as words.
 import {split} from 'shlex'
 
+// A backslash, or an apostrophe between two letters, as in C:\Users\O'Neil.
+const PART_OF_PATH = /\\|(?<=\p{L})'(?=\p{L})|\0/gu
+
 /**
  * Splits as a POSIX shell would, and expands nothing. On Windows a backslash is part of a path, and escapes nothing.
  * Throws for a quote that is not closed.
  */
 export function splitWords(line: string, platform = process.platform): string[] {
   if (platform !== 'win32') return split(line)
-  // No command line can hold a NUL, so it can stand in for the backslash meanwhile.
-  return split(line.replaceAll('\\', '\0')).map((word) => word.replaceAll('\0', '\\'))
+  // A NUL stands in for each of them meanwhile.
+  const hidden = line.match(PART_OF_PATH) ?? []
+  let next = 0
+  return split(line.replace(PART_OF_PATH, '\0')).map((word) => word.replaceAll('\0', () => hidden[next++]!))
 }

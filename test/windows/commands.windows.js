@@ -42,6 +42,15 @@ describe('the commands on Windows', () => {
     assert.doesNotMatch(ok(await box.run(['servers']), /theirs/).stdout, /^own/m)
   })
 
+  scenario('an editor’s filter knows a variable in any case', async (box) => {
+    const {entry} = await box.puppet(doing(() => `${process.env.my_token} ${process.env.Other} ${process.env.Third}`))
+    const env = {my_token: 'a', Other: 'b', Third: 'c'}
+    box.write('~/.gemini/settings.json', {mcpServers: {gemini: entry}})
+    ok(await box.call({target: 'gemini'}, [], {env}), 'undefined b c\n')
+    box.write('~/.copilot/mcp-config.json', {mcpServers: {co: {...entry, args: [...entry.args, 'stdio', '${OTHER}']}}})
+    ok(await box.call({target: 'co'}, [], {env}), 'undefined b undefined\n')
+  })
+
   scenario('a project’s server runs once it is trusted, however the folder is spelled', async (box) => {
     const {entry} = await box.puppet(doing(() => 'ran'))
     box.write('.mcp.json', {mcpServers: {project: entry}})

@@ -75,6 +75,14 @@ describe('starting programs on Windows', () => {
     assert.deepEqual(json(await box.call({target: 'bin\\server a'})), ['a'])
   })
 
+  scenario('a TypeScript server is run by its project’s tsx', async (box) => {
+    const runner = box.write('node_modules/tsx/cli.js', scriptFor(await echoing(box)))
+    await writeShim(runner, join(box.cwd, 'node_modules', '.bin', 'tsx'))
+    box.write('package.json', {})
+    const script = box.write('src/server.ts', '')
+    assert.deepEqual(json(await box.call({target: 'src\\server.ts'})), [script])
+  })
+
   scenario('a missing program is reported as missing', async (box) => {
     failed(await box.call({target: 'uvx server'}), /The program "uvx" was not found[^]*Install it/)
     box.write('uvx.cmd', PLANTED)

@@ -8,6 +8,7 @@ import {asEnvironment} from '../../src/environment.ts'
 import {batchArguments, scriptOfShim} from '../../src/files/batch-files.ts'
 import {inertUrl} from '../../src/terminal/browser.ts'
 import {commandLine} from '../../src/text/command-line.ts'
+import {splitWords} from '../../src/text/words.ts'
 import {needs} from '../support/processes.js'
 import {property} from '../support/properties.js'
 
@@ -78,6 +79,11 @@ describe('hints on Windows', () => {
 describe('text for Windows', () => {
   it('a URL for the browser holds nothing that PowerShell expands', () =>
     assert.equal(inertUrl('https://a.test/?b=$(c)`n&d=%20'), 'https://a.test/?b=%24(c)%60n&d=%20'))
+
+  it('an apostrophe within a name is no quote', () => {
+    const path = "C:\\Users\\O'Neil\\a.js"
+    assert.deepEqual(splitWords(`${path} '${path}' a='b c'`, 'win32'), [path, path, 'a=b c'])
+  })
 
   it('a variable is found in any case, there only', () => {
     assert.equal(asEnvironment({Path: 'a'}, 'win32').PATH, 'a')
