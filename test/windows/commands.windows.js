@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import {createHash} from 'node:crypto'
 import {closeSync, existsSync, openSync, readdirSync, readFileSync, renameSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
@@ -106,6 +107,26 @@ describe('the commands on Windows', () => {
       await box.run(['resources', 'read', 'demo://cities.csv', ...DEMO, '--max-output', '10']),
     )
     assert.ok(existsSync(/C:\\.*\.\w+/.exec(stdout + stderr)[0]), stdout + stderr)
+  })
+
+  scenario('a skill is saved, and a resource is watched until mcpcli is killed', async (box) => {
+    const [uri, text] = ['skill://refunds/SKILL.md', '---\nname: refunds\ndescription: Pays\n---\n']
+    const listing = {digest: `sha256:${createHash('sha256').update(text).digest('hex')}`, size: text.length, uri}
+    const skill = {frontmatter: {description: 'Pays', name: 'refunds'}, resources: [listing], uri}
+    const giving = (result) => new Function(`return ${JSON.stringify(result)}`)
+    const {target} = await box.puppet({
+      capabilities: {extensions: {'io.modelcontextprotocol/skills': {}}, resources: {subscribe: true}},
+      on: {
+        'resources/read': giving({contents: [{text, uri}]}),
+        'resources/subscribe': giving({}),
+        'skills/get': giving({skill}),
+      },
+    })
+    ok(await box.run(['skills', 'get', uri, '-s', target, '--save', 'my skills\\refunds']))
+    assert.equal(readFileSync(join(box.cwd, 'my skills', 'refunds', 'SKILL.md'), 'utf8'), text)
+    const {child, output} = box.start(['resources', 'watch', uri, '-s', target])
+    await until(() => output().stdout.includes('Pays'))
+    child.kill()
   })
 
   scenario('a recording is replayed', async (box) => {
