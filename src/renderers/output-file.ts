@@ -1,6 +1,7 @@
 // --output: the one file that a result is written to.
 import {accessSync, constants, statSync} from 'node:fs'
 import {writeFile} from 'node:fs/promises'
+import {devNull} from 'node:os'
 import {dirname, resolve} from 'node:path'
 
 import {CliError, systemReason} from '../errors.js'
@@ -17,11 +18,14 @@ export class OutputFile {
     readonly path: string,
     cwd: string,
   ) {
-    this.#absolute = resolve(cwd, path)
+    // On Windows, Node would make a real file named NUL, which other programs cannot delete.
+    const isDiscarded = path === '/dev/null' || (process.platform === 'win32' && /^nul$/i.test(path))
+    this.#absolute = isDiscarded ? devNull : resolve(cwd, path)
+    if (isDiscarded) return
     try {
       const stats = statSync(this.#absolute, {throwIfNoEntry: false})
       if (stats?.isDirectory() || /[/\\]$/.test(path)) throw new Error('it names a folder')
-      const isPlain = !DESCRIPTORS.test(this.#absolute) && (!stats || stats.isFile() || path === '/dev/null')
+      const isPlain = !DESCRIPTORS.test(this.#absolute) && (!stats || stats.isFile())
       if (!isPlain) throw new Error('it is not a regular file')
       accessSync(stats ? this.#absolute : dirname(this.#absolute), constants.W_OK)
     } catch (cause) {

@@ -63,6 +63,7 @@ describe('--output', () => {
     box.write('shot.png', 'an older and longer one')
     ok(await call(box, result, '-o', 'shot.png'), 'A screenshot\nshot.png\n')
     assert.deepEqual(json(await call(box, result, '-o', 'too.png', '--json')), result)
+    ok(await call(box, result, '-o', '/dev/null'))
     const piped = ok(await call(box, result, '-o', '-')).bytes
     assert.deepEqual([written(box, 'shot.png'), written(box, 'too.png'), piped], [BYTES, BYTES, BYTES])
     ok(await box.call(box.memory(returning(result)), ['-o', '-'], {isTerminal: true}), '[image: image/png, 4 bytes]\n')
