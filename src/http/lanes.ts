@@ -13,6 +13,9 @@ const AGENT_OPTIONS = {keepAlive: true, maxSockets: 1}
 const SOCKET_OPTIONS = {
   // After 250 ms Node drops a host's address for its next, so on a slow link only the last one could be reached.
   autoSelectFamilyAttemptTimeout: 1000,
+  // A router forgets a socket on which nothing is sent, such as a quiet stream. These probes also find a dead one.
+  keepAlive: true,
+  keepAliveInitialDelay: 30_000,
   noDelay: true,
 }
 // A proxy's agent connects only for a request, so a socket that is about to be free gets this long to win.

@@ -9,6 +9,8 @@ export interface Lane {
   agent: Agent
   /** When it was opened, or last finished a request. */
   idleSince: number
+  /** Whether it has finished a request. */
+  isUsed?: boolean
   /** Undefined until a proxy's agent has opened it. */
   socket?: Socket
 }
@@ -29,6 +31,8 @@ interface Waiter {
 const UNUSED_MS = 5000
 
 export class Pool {
+  /** The server closes a socket after each reply without saying so, so none is used twice. */
+  closesAfterReply = false
   #opening = 0
   /** Never used, the oldest first: the order in which the server accepted them. */
   readonly #spare: Lane[] = []
@@ -51,7 +55,8 @@ export class Pool {
 
   release(lane: Lane): void {
     lane.idleSince = Date.now()
-    this.#used.push(lane)
+    if (this.closesAfterReply && lane.isUsed) lane.socket?.destroy()
+    else this.#used.push(lane)
     this.#serve()
   }
 

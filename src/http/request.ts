@@ -56,12 +56,14 @@ export class Sockets {
     const route = await this.#routeTo(request.url)
     for (;;) {
       const lane = await this.#take(route.pool, request)
-      const mayBeDead = request.isRepeatable === true && !isFresh(lane)
+      const [isStale, isReused] = [!isFresh(lane), lane.isUsed === true]
       try {
-        return await this.#exchange(route, lane, request, mayBeDead)
+        return await this.#exchange(route, lane, request, isStale && request.isRepeatable === true)
       } catch (error) {
-        if (!mayBeDead || !hasCode(error, 'CONNECTION_LOST') || request.signal?.aborted) throw error
-        route.pool.dropStale()
+        if (!hasCode(error, 'CONNECTION_LOST') || request.signal?.aborted || !(isStale || isReused)) throw error
+        if (isStale) route.pool.dropStale()
+        else route.pool.closesAfterReply = true
+        if (!request.isRepeatable) throw error
       }
     }
   }
@@ -84,6 +86,7 @@ export class Sockets {
       request.on('close', () => {
         clearTimeout(timer)
         signal?.removeEventListener('abort', abort)
+        lane.isUsed = true
         if (lane.socket?.writable) pool.release(lane)
       })
       proxy?.watch(request, reject)

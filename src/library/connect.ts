@@ -14,6 +14,7 @@ import {checkRoots} from '../servers/target.js'
 import type {User} from '../servers/user.js'
 import {Secrets} from '../text/secrets.js'
 import {publicError} from './errors.js'
+import {contained} from './handlers.js'
 import {LibraryServer} from './server.js'
 
 export async function connectTo(
@@ -22,14 +23,16 @@ export async function connectTo(
 ): Promise<ConnectedServer> {
   const {config, env, protocol, readOnly, roots, signal = new AbortController().signal} = options
   const secrets = new Secrets()
-  const warn = (text: string): void => options.onWarning?.(secrets.mask(text))
+  // There is nowhere to report that onWarning itself has failed.
+  const onWarning = contained(options.onWarning?.bind(options), () => {})
+  const warn = (text: string): void => onWarning?.(secrets.mask(text))
   const user: User = {cwd: resolve(options.cwd), env, secrets, signal, warn}
   try {
     if (protocol !== undefined && !REVISIONS.includes(protocol))
       throw usageError(`There is no protocol revision ${protocol}.`, `Give one of ${REVISIONS.join(', ')}.`)
-    const chosen = await (typeof choice === 'object'
+    const chosen = await (typeof choice === 'object' && choice !== null
       ? serverFromEntry(user, choice, undefined, config)
-      : resolveServer(user, {config, server: choice, timeout: options.timeout}))
+      : resolveServer(user, {config, server: choice ?? undefined, timeout: options.timeout}))
     const overrides = {protocol, 'read-only': readOnly, root: roots}
     const server = applyOverrides(chosen, overrides, user)
     secrets.addServer(server.entry, env)

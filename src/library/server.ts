@@ -1,7 +1,5 @@
 // A connected server as a program uses it.
-import {setMaxListeners} from 'node:events'
-
-import {usageError} from '../errors.js'
+import {messageOf, usageError} from '../errors.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
 import type * as Api from '../library-api.js'
 import {type Outcome, request} from '../mcp/any-request.js'
@@ -14,12 +12,17 @@ import {listTools} from '../mcp/tools.js'
 import type {Server} from '../servers/server.js'
 import type {User} from '../servers/user.js'
 import {publicError} from './errors.js'
+import {contained, elicitHandler, ownSignal} from './handlers.js'
 import {asJson} from './values.js'
+
+const VALIDATIONS = ['required', 'full', 'off']
+// The SDK's client asks for progress on these. Any other method goes past it, since it knows only one era's.
+const THROUGH_CLIENT = ['prompts/get', 'resources/read', 'tools/call']
 
 export class LibraryServer implements Api.ConnectedServer {
   /** So that calls which share a function of the program also share their handler in the core. */
   readonly #handlers = new WeakMap<object, ElicitHandler>()
-  readonly #neverAborts = new AbortController().signal
+  readonly #onLog?: (entry: unknown) => void
   readonly #requester: Requester
   readonly #connection: Connection
   readonly #defaults: Api.ConnectOptions
@@ -29,7 +32,7 @@ export class LibraryServer implements Api.ConnectedServer {
   // Its members are private to the language, so that printing the object shows no credential.
   constructor(connection: Connection, server: Server, user: User, defaults: Api.ConnectOptions) {
     ;[this.#connection, this.#server, this.#user, this.#defaults] = [connection, server, user, defaults]
-    setMaxListeners(0, this.#neverAborts)
+    this.#onLog = contained(defaults.onLog?.bind(defaults), (error) => this.#warnOf('onLog', error))
     this.#requester = {
       caller: this,
       filter: server.filter,
@@ -44,12 +47,15 @@ export class LibraryServer implements Api.ConnectedServer {
 
   callTool(name: string, values: Api.Json = {}, options: Api.CallOptions = {}): Promise<Api.ToolResult> {
     return this.#run(options, async (calling) => {
+      const {validate} = options
+      if (validate !== undefined && !VALIDATIONS.includes(validate))
+        throw usageError(`validate cannot be ${String(validate)}.`, `Give one of ${VALIDATIONS.join(', ')}.`)
       const outcome = await callTool(this.#connection, name, objectOf(values), {
         ...calling,
         onWarning: (text) => this.#user.warn(text),
         // A guard that reads the list must see what the server says now.
         reusesList: !this.#server.filter?.isReadOnly,
-        validate: options.validate,
+        validate,
       })
       const fault = this.#defaults.onWarning && (await outcome.outputFault())
       if (fault) this.#user.warn(fault)
@@ -83,7 +89,7 @@ export class LibraryServer implements Api.ConnectedServer {
   }
 
   request(method: string, params: Api.Json = {}, options?: Api.RequestOptions): Promise<Api.Json> {
-    return this.#request(method, params, options, method !== 'tools/call')
+    return this.#request(method, params, options, !THROUGH_CLIENT.includes(method))
   }
 
   /** Waits for the handshake, and leaves no server behind if it fails. */
@@ -97,30 +103,23 @@ export class LibraryServer implements Api.ConnectedServer {
   }
 
   #handlerFor(onElicit: NonNullable<Api.RequestOptions['onElicit']>): ElicitHandler {
-    // One that throws has given no answer.
-    const handler: ElicitHandler = async (params) => {
-      try {
-        const answer = await onElicit(params)
-        return isObject(answer) ? objectOf(answer) : undefined
-      } catch (error) {
-        this.#user.warn(`onElicit failed: ${String(error)}`)
-        return undefined
-      }
-    }
-    if (!this.#handlers.has(onElicit)) this.#handlers.set(onElicit, handler)
+    if (!this.#handlers.has(onElicit))
+      this.#handlers.set(
+        onElicit,
+        elicitHandler(onElicit, (error) => this.#warnOf('onElicit', error)),
+      )
     return this.#handlers.get(onElicit)!
   }
 
   #onEvent(event: ConnectionEvent): void {
     if (event.type === 'warning') this.#user.warn(event.text)
     else if (event.type === 'forgiven' && event.kind === 'header-mark') this.#user.warn(event.detail)
-    else if (event.type === 'log') this.#defaults.onLog?.(this.#user.secrets.mask(event.line))
-    else if (event.type === 'notification' && event.method === 'notifications/message')
-      this.#defaults.onLog?.(event.params.data)
+    else if (event.type === 'log') this.#onLog?.(this.#user.secrets.mask(event.line))
+    else if (event.type === 'notification' && event.method === 'notifications/message') this.#onLog?.(event.params.data)
   }
 
   #optionsFor(options: Api.RequestOptions): CallOptions {
-    const {signal = this.#neverAborts, timeout = this.#defaults.timeout} = options
+    const {signal, timeout = this.#defaults.timeout} = options
     if (timeout !== undefined && !(typeof timeout === 'number' && timeout >= 0))
       throw usageError('The timeout is not a number of seconds.', 'Give one, or 0 to wait for ever.')
     /* eslint-disable @typescript-eslint/unbound-method -- these are plain callbacks */
@@ -128,9 +127,9 @@ export class LibraryServer implements Api.ConnectedServer {
     /* eslint-enable @typescript-eslint/unbound-method */
     return {
       onElicit: onElicit && this.#handlerFor(onElicit),
-      onProgress,
+      onProgress: contained(onProgress, (error) => this.#warnOf('onProgress', error)),
       requester: this.#requester,
-      signal,
+      signal: ownSignal(signal),
       ...timeoutsOf(timeout, this.#server),
     }
   }
@@ -150,6 +149,10 @@ export class LibraryServer implements Api.ConnectedServer {
     const {declined, result} = outcome
     if (declined) throw publicError(declined.withHint('Pass onElicit to answer it.'), this.#user.secrets, result)
     return result as T
+  }
+
+  #warnOf(handler: string, error: unknown): void {
+    this.#user.warn(`${handler} failed: ${messageOf(error)}`)
   }
 }
 

@@ -1,13 +1,14 @@
 // Streamable HTTP: a POST for each message, whose response carries what belongs to it, and a GET stream for the rest.
-import {answeredId, isResponse, methodOf, PROTOCOL_VERSION_KEY} from '../../json/rpc.js'
-import {asObject, asString, type JsonObject} from '../../json/values.js'
+import {answeredId, isResponse, methodOf} from '../../json/rpc.js'
+import {asObject, type JsonObject} from '../../json/values.js'
 import type {FetchResponse, Message, ServerEntry, Transport, TransportContext} from '../../plugin-api.js'
-import {headerValue} from '../../text/header-value.js'
 import {deferred, type Deferred, settlesWithin} from '../../waiting.js'
-import {EVENT_STREAM, isEventStream, readEvents} from './event-stream.js'
-import {post, readLines, readReply, traceBody, urlOf} from './post.js'
-import {messagesIn} from './received.js'
-import {answerIn, answers, hintsAtLostSession, httpFailure, provesLostSession, type Reply} from './refusals.js'
+import {EVENT_STREAM, isEventStream} from './event-stream.js'
+import {Exchanges} from './exchanges.js'
+import {harmlessRequest, hintsAtLostSession, provesLostSession, sessionExpired} from './lost-session.js'
+import {type Agreed, mcpHeaders, modernRevisionOf} from './mcp-headers.js'
+import {post, postNotification, readAnswer, readLines, readReply, refusal, urlOf} from './post.js'
+import {answerIn, answers, callsForOtherTransport, httpFailure, type Reply} from './refusals.js'
 import {followStream} from './resumable-stream.js'
 
 interface SendOptions {
@@ -17,23 +18,17 @@ interface SendOptions {
 
 interface OpenRequest {
   answered: Deferred<void>
-  /** Ends its HTTP exchange. */
-  stream: AbortController
+  /** The server took it with a 202, so only the standalone stream can bring its response. */
+  awaitsStream?: boolean
+  exchange: AbortController
+  message: JsonObject
 }
 
 // One for the GET stream, one for a request, and one for the next while the stream of that request is still closing.
 const SOCKETS = 3
 const DELETE_SESSION_MS = 2000
-// How long a request's stream may stay open after its response.
-const LINGER_MS = 2000
-// The parameter that 2026-07-28 mirrors into the header Mcp-Name, by the method or its first part.
-const NAMED_BY: Record<string, string> = {
-  events: 'name',
-  'prompts/get': 'name',
-  'resources/read': 'uri',
-  tasks: 'taskId',
-  'tools/call': 'name',
-}
+const SESSION_STAYS =
+  'A session does not follow a redirect to another origin. If that is the server that you mean, give its URL.'
 
 export default function http(server: ServerEntry, context: TransportContext): Transport {
   return new HttpTransport(urlOf(server, context), context)
@@ -44,13 +39,14 @@ class HttpTransport implements Transport {
   onclose?: () => void
   onmessage?: (message: Message, extra?: Message) => void
   onstream?: (cause?: Error) => void
+  readonly #agreed: Agreed = {}
   #checks = 0
-  readonly #exchanges = new Set<AbortController>()
-  #httpSession?: string
+  readonly #exchanges = new Exchanges()
+  /** Set once a harmless request has shown that the server has forgotten this client. */
+  #forgotten?: Error
+  #hasResult = false
   #isListening = false
-  #isSessionGone = false
   readonly #open = new Map<unknown, OpenRequest>()
-  #revision?: string
 
   constructor(
     private url: URL,
@@ -58,48 +54,46 @@ class HttpTransport implements Transport {
   ) {}
 
   async close(): Promise<void> {
-    // The end of the session ends its streams, which is then no loss to report or to mend.
+    // The end of the session ends its streams, which is then no loss to report.
     this.onstream = undefined
-    if (this.#httpSession !== undefined && !this.#isSessionGone) {
-      const deleting = this.#exchange(async (signal) => {
-        const init = {headers: this.#headers(), method: 'DELETE', signal}
+    if (this.#agreed.httpSession !== undefined && !this.#forgotten) {
+      const deleting = this.#exchanges.run(async (signal) => {
+        const init = {headers: mcpHeaders(this.#agreed), method: 'DELETE', signal}
         await readReply(this.context, await this.context.fetch(this.url, init))
       })
       await settlesWithin(deleting, DELETE_SESSION_MS)
     }
-    for (const exchange of this.#exchanges) exchange.abort()
+    this.#exchanges.abortAll()
+    for (const {answered} of this.#open.values()) answered.resolve()
     this.onclose?.()
   }
 
-  /** A request counts as sent only once it is answered, so that a cut stream can fail it. */
+  /** For a request it settles only with the response, so that a cut stream can fail it. */
   async send(message: JsonObject, {headers, requestSignal}: SendOptions = {}): Promise<void> {
     const method = methodOf(message)
-    if (method === undefined || message.id === undefined) return this.#notify(message, method)
-    if (this.#isSessionGone) throw this.#sessionExpired()
+    if (method === undefined || message.id === undefined) return this.#notify(message)
+    if (this.#forgotten) throw this.#forgotten
     if (method === 'resources/subscribe') this.#listen()
 
-    const request = {answered: deferred(), stream: new AbortController()}
-    const {answered, stream} = request
-    const abort = (): void => stream.abort()
-    requestSignal?.addEventListener('abort', abort)
+    const request = {answered: deferred(), exchange: new AbortController(), message}
+    const {answered, exchange} = request
+    const giveUp = (): void => this.#giveUp(request)
+    requestSignal?.addEventListener('abort', giveUp)
     this.#open.set(answeredId(message), request)
-    let isOver = false
-    // An error that comes with the abort is no failure: the sender has given the request up.
-    void this.#exchange((signal) => this.#request(message, {headers, request, signal}), stream)
-      .catch((error: unknown) => (stream.signal.aborted ? answered.resolve() : answered.reject(error)))
-      .finally(() => (isOver = true))
-    stream.signal.addEventListener('abort', () => answered.resolve())
+    this.#exchanges
+      .run((signal) => this.#request(request, signal, headers), exchange)
+      .catch((error: unknown) => (exchange.signal.aborted ? answered.resolve() : answered.reject(error)))
     try {
       await answered.promise
     } finally {
       this.#open.delete(answeredId(message))
-      requestSignal?.removeEventListener('abort', abort)
-      setImmediate(() => isOver || setTimeout(() => isOver || abort(), LINGER_MS).unref())
+      requestSignal?.removeEventListener('abort', giveUp)
+      this.#exchanges.endSoon(exchange)
     }
   }
 
   setProtocolVersion(version: string): void {
-    this.#revision = version
+    this.#agreed.revision = version
   }
 
   start(): Promise<void> {
@@ -107,162 +101,167 @@ class HttpTransport implements Transport {
     return Promise.resolve()
   }
 
+  #awaitOnStream(request: OpenRequest): void {
+    request.awaitsStream = true
+    this.#listen()
+  }
+
+  /** Rejects if the reply hints that the server has forgotten this client, and a harmless request proves it. */
+  async #checkSession(reply: Reply, refused: JsonObject): Promise<void> {
+    const {context} = this
+    const {ok, status, url} = reply.response
+    const hasSession = this.#agreed.httpSession !== undefined
+    const wasKnown = hasSession || (this.#hasResult && !ok)
+    if (!wasKnown || refused.method === 'initialize') return
+    // The session id does not follow a redirect to another origin, so there it is missing and not lost.
+    if (!hintsAtLostSession(reply, refused) || !this.#isHome(url)) return
+
+    const check = harmlessRequest(refused, `session-check-${++this.#checks}`)
+    context.trace(`Asking with ${String(check.method)} whether the server still knows this client.`)
+    const isProven = await this.#exchanges
+      .run(async (signal) =>
+        provesLostSession(await readAnswer(context, await this.#post(check, signal), check), check),
+      )
+      .catch(() => false)
+    if (isProven)
+      this.#forgotten ??= hasSession
+        ? sessionExpired(context, status)
+        : httpFailure(context, reply, {tryNext: true, unsent: true})
+    if (this.#forgotten) throw this.#forgotten
+  }
+
   /** `request` is the one whose response carried the message. */
   #deliver(message: JsonObject, request?: JsonObject): void {
     this.onmessage?.(message, request && {relatedRequestId: request.id})
     if (!isResponse(message)) return
+    this.#hasResult ||= message.result !== undefined
     this.#open.get(answeredId(request && answers(message, request) ? request : message))?.answered.resolve()
   }
 
-  /** Some servers open a stream even for a notification. */
-  async #deliverAll(response: FetchResponse): Promise<void> {
-    for await (const {data, event = 'message'} of readEvents(response.chunks()))
-      if (event === 'message') for (const message of messagesIn(data, this.context)) this.#deliver(message)
-  }
-
-  /** Runs HTTP requests that the end of the transport ends too. */
-  async #exchange<T>(work: (signal: AbortSignal) => Promise<T>, exchange = new AbortController()): Promise<T> {
-    this.#exchanges.add(exchange)
-    try {
-      return await work(exchange.signal)
-    } finally {
-      this.#exchanges.delete(exchange)
-    }
+  /** For a message in a response with a status of success, where an error too may say that the session is gone. */
+  #deliverChecked(received: JsonObject, response: FetchResponse, {answered, message}: OpenRequest): void {
+    const reply = {messages: [received], response, text: ''}
+    if (!hintsAtLostSession(reply, message)) return this.#deliver(received, message)
+    this.#checkSession(reply, message)
+      .then(() => this.#deliver(received, message))
+      .catch(answered.reject)
   }
 
   #get(signal: AbortSignal, lastEventId?: string): Promise<FetchResponse> {
-    const headers = {...this.#headers(), accept: EVENT_STREAM, ...(lastEventId && {'last-event-id': lastEventId})}
-    return this.context.fetch(this.url, {headers, signal})
+    const resuming = lastEventId && {'last-event-id': lastEventId}
+    return this.context.fetch(this.url, {
+      headers: {...mcpHeaders(this.#agreed), accept: EVENT_STREAM, ...resuming},
+      signal,
+    })
   }
 
-  #headers({id, method, params}: JsonObject = {}): Record<string, string> {
-    if (method === 'initialize') return {}
-    const headers: Record<string, string> = {}
-    const modernRevision = id === undefined ? undefined : modernRevisionOf(params)
-    const revision = modernRevision ?? this.#revision
-    if (revision) headers['mcp-protocol-version'] = revision
-    if (this.#httpSession) headers['mcp-session-id'] = this.#httpSession
-    if (modernRevision && typeof method === 'string') {
-      headers['mcp-method'] = headerValue(method)
-      const name = asString(asObject(params)[NAMED_BY[method] ?? NAMED_BY[method.split('/')[0]!] ?? ''])
-      if (name !== undefined) headers['mcp-name'] = headerValue(name)
-    }
-    return headers
+  #giveUp(request?: OpenRequest): void {
+    request?.answered.resolve()
+    request?.exchange.abort()
   }
 
-  /** Asks with a request that reaches no tool. For a call that is the list, which has been seen to work. */
-  async #isSessionLost(refused: JsonObject, signal: AbortSignal): Promise<boolean> {
-    const method = refused.method === 'tools/call' ? 'tools/list' : 'ping'
-    const check = {id: `session-check-${++this.#checks}`, jsonrpc: '2.0', method}
-    this.context.trace(`Asking with ${method} whether the session is gone.`)
-    try {
-      const response = await post(this.context, check, {headers: this.#headers(), signal, url: this.url})
-      if (response.ok) void readReply(this.context, response).catch(() => {})
-      else this.#isSessionGone ||= provesLostSession(await readReply(this.context, response))
-    } catch {
-      // Nothing is proven, so the first refusal stands.
-    }
-    return this.#isSessionGone
+  #isHome(url: string): boolean {
+    return new URL(url).origin === this.url.origin
   }
 
-  /** Opens the standalone stream. Many servers have none, which matters only to a subscriber. */
+  /** Opens the standalone stream. Many servers have none, which matters only to whoever waits on it. */
   #listen(): void {
     if (this.#isListening) return
     this.#isListening = true
-    void this.#exchange(async (signal) => {
+    const {context} = this
+    const follow = async (signal: AbortSignal): Promise<void> => {
       const response = await this.#get(signal)
-      if (!isEventStream(response)) throw httpFailure(this.context, await readReply(this.context, response))
-      await followStream(this.context, response, {
+      if (!isEventStream(response)) throw httpFailure(context, await readReply(context, response))
+      await followStream(context, response, {
         get: (lastEventId) => this.#get(signal, lastEventId),
         onMessage: (message) => this.#deliver(message),
         onResume: () => this.onstream?.(),
         signal,
       })
+    }
+    this.#exchanges.run(follow).catch((cause: Error) => {
+      this.#isListening = false
+      this.onstream?.(cause)
+      for (const {answered, awaitsStream} of this.#open.values())
+        if (awaitsStream) answered.reject(noStreamToAnswerOn(context, cause))
     })
-      .catch((error: Error) => this.onstream?.(error))
-      .finally(() => (this.#isListening = false))
   }
 
   /** Sends a notification or a response. */
-  async #notify(message: JsonObject, method?: string): Promise<void> {
+  async #notify(message: JsonObject): Promise<void> {
     try {
-      await this.#exchange(async (signal) => {
-        const response = await post(this.context, message, {headers: this.#headers(), signal, url: this.url})
-        if (isEventStream(response)) return void this.#deliverAll(response).catch(() => {})
-        const reply = await readReply(this.context, response)
-        if (!response.ok) throw this.#refusal(reply)
-        for (const stray of reply.messages) this.#deliver(stray)
+      await postNotification(this.context, this.#exchanges, {
+        onMessage: (received) => this.#deliver(received),
+        send: (signal) => this.#post(message, signal),
       })
     } finally {
-      if (method === 'notifications/initialized') this.#listen()
-      if (method === 'notifications/cancelled') this.#open.get(asObject(message.params).requestId)?.stream.abort()
+      if (message.method === 'notifications/initialized') this.#listen()
+      if (message.method === 'notifications/cancelled') this.#giveUp(this.#open.get(asObject(message.params).requestId))
     }
   }
 
-  #refusal(reply: Reply, isFirst = false): Error {
-    traceBody(this.context, reply)
-    return httpFailure(this.context, reply, isFirst)
+  #post(message: JsonObject, signal: AbortSignal, own?: Record<string, string>): Promise<FetchResponse> {
+    const headers = {...own, ...mcpHeaders(this.#agreed, message)}
+    return post(this.context, message, {headers, signal, url: this.url})
   }
 
-  async #request(
-    message: JsonObject,
-    {headers, request, signal}: {headers?: Record<string, string>; request: OpenRequest; signal: AbortSignal},
-  ): Promise<void> {
-    const {context} = this
-    const isHandshake = message.method === 'initialize' || message.method === 'server/discover'
-    const sent = {...headers, ...this.#headers(message)}
-    const response = await post(context, message, {headers: sent, signal, url: this.url})
-    if (response.ok && message.method === 'initialize') this.#httpSession = response.header('mcp-session-id')
-    // Many servers redirect /mcp to /mcp/, which would cost a round trip for every message.
-    if (response.ok && isHandshake && new URL(response.url).origin === this.url.origin) this.url = new URL(response.url)
+  /** Delivers the JSON-RPC error in a response with an error status, or else rejects with what the status means. */
+  async #readRefusal(response: FetchResponse, message: JsonObject): Promise<void> {
+    const reply = await readReply(this.context, response)
+    await this.#checkSession(reply, message)
+    const isElsewhere = this.#agreed.httpSession !== undefined && !this.#isHome(response.url)
+    if (isElsewhere && hintsAtLostSession(reply, message)) throw refusal(this.context, reply, {hint: SESSION_STAYS})
+    const answer = answerIn(reply, message)
+    if (!answer) throw refusal(this.context, reply, {tryNext: isHandshake(message) && callsForOtherTransport(response)})
+    this.#deliver(answer, message)
+  }
 
-    if (isEventStream(response)) {
-      let isAnswered = false
+  async #request(request: OpenRequest, signal: AbortSignal, headers?: Record<string, string>): Promise<void> {
+    const {context} = this
+    const {message} = request
+    const response = await this.#post(message, signal, headers)
+    if (!response.ok) return this.#readRefusal(response, message)
+    if (message.method === 'initialize') this.#agreed.httpSession = response.header('mcp-session-id')
+    // Many servers redirect /mcp to /mcp/, which would cost a round trip for every message.
+    if (isHandshake(message) && this.#isHome(response.url)) this.url = new URL(response.url)
+
+    let isAnswered = false
+    const onMessage = (received: JsonObject): void => {
+      isAnswered ||= answers(received, message)
+      this.#deliverChecked(received, response, request)
+    }
+    if (isEventStream(response))
       return followStream(context, response, {
         get: (lastEventId) => this.#get(signal, lastEventId),
         isAnswered: () => isAnswered || this.#open.get(answeredId(message)) !== request,
-        onMessage: (received) => {
-          isAnswered ||= answers(received, message)
-          this.#deliver(received, message)
-        },
+        onMessage,
         signal,
       })
-    }
-
     // Some servers send this endless stream as JSON Lines.
-    if (response.ok && message.method === 'subscriptions/listen' && response.header('content-length') === undefined)
-      return readLines(context, response, (received) => this.#deliver(received, message))
+    if (message.method === 'subscriptions/listen' && response.header('content-length') === undefined)
+      return readLines(context, response, onMessage)
 
-    const reply = await readReply(context, response)
-    if (!response.ok) {
-      if ('mcp-session-id' in sent && hintsAtLostSession(reply) && (await this.#isSessionLost(message, signal)))
-        throw this.#sessionExpired(response.status)
-      const answer = answerIn(reply, message)
-      if (!answer) throw this.#refusal(reply, isHandshake)
-      return this.#deliver(answer, message)
-    }
-
-    for (const received of reply.messages) this.#deliver(received, message)
-    // A legacy server may send the response on the standalone stream, which the handshake comes before.
-    const mayFollow = response.status === 202 && !isHandshake && !modernRevisionOf(message.params)
-    if (mayFollow || reply.messages.some((received) => answers(received, message))) return
+    for (const received of (await readReply(context, response)).messages) onMessage(received)
+    if (isAnswered) return
+    // The standalone stream opens only after the handshake, and 2026-07-28 has none.
+    if (response.status === 202 && !isHandshake(message) && !modernRevisionOf(message))
+      return this.#awaitOnStream(request)
     const content = response.header('content-type') ?? 'no content'
     const fault = `The server answered ${String(message.method)} with ${content}, which holds no JSON-RPC reply to it.`
     throw context.error('PROTOCOL', fault, {
       hint: 'Check that the URL is the MCP endpoint; it often ends in /mcp or /sse.',
     })
   }
-
-  #sessionExpired(httpStatus = 404): Error {
-    return this.context.error('SESSION_EXPIRED', `The server no longer knows this session (HTTP ${httpStatus}).`, {
-      hint: 'If several instances serve this URL, they must share sessions.',
-      httpStatus,
-      unsent: true,
-    })
-  }
 }
 
-/** Under 2026-07-28 each request names its revision. */
-function modernRevisionOf(params: unknown): string | undefined {
-  return asString(asObject(asObject(params)._meta)[PROTOCOL_VERSION_KEY])
+function isHandshake({method}: JsonObject): boolean {
+  return method === 'initialize' || method === 'server/discover'
+}
+
+function noStreamToAnswerOn(context: TransportContext, cause: Error): Error {
+  const message = 'The server took the request with HTTP 202, and the stream for its reply was refused or lost.'
+  return context.error('CONNECTION_LOST', message, {
+    details: cause.message,
+    hint: 'Look at the server’s log, and at any proxy in between.',
+  })
 }

@@ -1,13 +1,15 @@
-// Posts one message and reads a reply that is no stream. Streamable HTTP and SSE both do.
+// Posts one message and reads the response. Streamable HTTP and SSE both do.
 import {ByteCollector, LineSplitter} from '../../json/framing.js'
 import {isRepeatable, methodOf} from '../../json/rpc.js'
 import type {JsonObject} from '../../json/values.js'
 import {MAX_MESSAGE_BYTES, tooLarge} from '../../limits.js'
-import type {FetchResponse, ServerEntry, TransportContext} from '../../plugin-api.js'
+import type {FetchResponse, ServerEntry, TransportContext, TransportErrorFacts} from '../../plugin-api.js'
 import {truncate} from '../../text/escape.js'
-import {EVENT_STREAM} from './event-stream.js'
+import {deferred, settlesWithin} from '../../waiting.js'
+import {EVENT_STREAM, isEventStream, readEvents} from './event-stream.js'
+import type {Exchanges} from './exchanges.js'
 import {messagesIn, SERVER_MESSAGE} from './received.js'
-import {type Reply, streamCut} from './refusals.js'
+import {answers, httpFailure, type Reply, streamCut} from './refusals.js'
 
 export interface PostOptions {
   headers: Record<string, string>
@@ -16,6 +18,8 @@ export interface PostOptions {
 }
 
 const WITH_USER_DATA = ['prompts/get', 'tasks/update', 'tools/call']
+// The next request can have the socket of a notification whose response ends within this time.
+const BODY_END_MS = 100
 
 export function urlOf({url}: ServerEntry, context: TransportContext): URL {
   if (url !== undefined && /^https?:/i.test(url) && URL.canParse(url)) return new URL(url)
@@ -41,6 +45,52 @@ export function post(
   })
 }
 
+/** Resolves once the server has taken a notification or a response, though it may keep its own response open. */
+export function postNotification(
+  context: TransportContext,
+  exchanges: Exchanges,
+  {onMessage, send}: {onMessage: (message: JsonObject) => void; send: (signal: AbortSignal) => Promise<FetchResponse>},
+): Promise<void> {
+  const [taken, exchange] = [deferred(), new AbortController()]
+  const work = async (signal: AbortSignal): Promise<void> => {
+    const response = await send(signal)
+    if (!response.ok) throw refusal(context, await readReply(context, response))
+    const reading = readMessages(context, response, onMessage).catch(() => {})
+    if (!isEventStream(response)) await settlesWithin(reading, BODY_END_MS)
+    taken.resolve()
+    exchanges.endSoon(exchange)
+    await reading
+  }
+  exchanges.run(work, exchange).catch(taken.reject)
+  return taken.promise
+}
+
+/** Reads as far as the request's answer, from a response of either kind. */
+export async function readAnswer(
+  context: TransportContext,
+  response: FetchResponse,
+  request: JsonObject,
+): Promise<Reply> {
+  if (!isEventStream(response)) return readReply(context, response)
+  for await (const {data} of readEvents(response.chunks())) {
+    const messages = messagesIn(data, context).filter((message) => answers(message, request))
+    if (messages.length > 0) return {messages, response, text: data}
+  }
+  throw streamCut(context)
+}
+
+/** Delivers each message in a response of either kind. */
+export async function readMessages(
+  context: TransportContext,
+  response: FetchResponse,
+  onMessage: (message: JsonObject) => void,
+): Promise<void> {
+  if (!isEventStream(response)) return (await readReply(context, response)).messages.forEach((one) => onMessage(one))
+  for await (const {data, event = 'message'} of readEvents(response.chunks()))
+    if (event === 'message') for (const message of messagesIn(data, context)) onMessage(message)
+}
+
+/** For a response that is no event stream. */
 export async function readReply(context: TransportContext, response: FetchResponse): Promise<Reply> {
   if (Number(response.header('content-length')) > MAX_MESSAGE_BYTES) throw tooLarge(SERVER_MESSAGE)
   const collector = new ByteCollector(SERVER_MESSAGE)
@@ -70,9 +120,11 @@ export async function readLines(
   throw streamCut(context)
 }
 
-/** Shows, under -vv, a body that is not passed on as a message. */
-export function traceBody(context: TransportContext, {text}: Reply): void {
-  if (text.trim() !== '') context.trace(`Its body: ${truncate(text.trim(), 2000)}`)
+/** The error for a refusal that is not passed on as a message. -vv shows its body. */
+export function refusal(context: TransportContext, reply: Reply, facts?: TransportErrorFacts): Error {
+  const body = reply.text.trim()
+  if (body !== '') context.trace(`Its body: ${truncate(body, 2000)}`)
+  return httpFailure(context, reply, facts)
 }
 
 /** Whether reading failed on what the server sent, and not on the connection. */

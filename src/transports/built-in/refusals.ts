@@ -1,7 +1,7 @@
 // What an HTTP error status means for the request that met it.
 import {answeredId} from '../../json/rpc.js'
 import {asObject, type JsonObject} from '../../json/values.js'
-import type {FetchResponse, TransportContext} from '../../plugin-api.js'
+import type {FetchResponse, TransportContext, TransportErrorFacts} from '../../plugin-api.js'
 import {oneLine, truncate} from '../../text/escape.js'
 
 /** A response that is no event stream, read to its end. */
@@ -14,11 +14,8 @@ export interface Reply {
 // A server that does not speak Streamable HTTP answers its first POST with one of these.
 const OTHER_TRANSPORT = [400, 404, 405]
 const WAIT = [429, 503]
-// HTTP itself turns a request down with these. A tool's own handler may well answer 400, 404 or 409.
-const BEFORE_ANY_HANDLER = [401, 403, 405, 406, 407, 411, 413, 414, 415, 429, 431]
-// How the SDKs, and servers copied from their examples, say that they do not know a session.
-const NO_SUCH_SESSION =
-  /(?:no valid|invalid|unknown|missing|expired|no such)[a-z -]* session|session[a-z -]* (?:not found|expired|terminated|invalid|unknown|not exist)|server not initialized/i
+// HTTP itself turns a request down with these. A tool's own handler may well answer 400, 403, 404 or 409.
+const BEFORE_ANY_HANDLER = [401, 405, 406, 407, 411, 413, 414, 415, 429, 431]
 
 const HINTS: Record<number, string> = {
   401: 'Check the credentials that you pass with -H.',
@@ -30,12 +27,15 @@ const HINTS: Record<number, string> = {
 }
 
 /** The JSON-RPC error in a refusal that is the request's answer. Undefined when the status is what counts. */
-export function answerIn({messages: [body], response: {status}}: Reply, request: JsonObject): JsonObject | undefined {
+export function answerIn({messages: [body], response}: Reply, request: JsonObject): JsonObject | undefined {
+  const {status} = response
   const {code, data} = asObject(body?.error)
-  if (typeof code !== 'number' || status === 401 || WAIT.includes(status)) return undefined
+  // A web framework's own error page may be JSON with an `error` too.
+  const isRpcError = typeof code === 'number' || (body?.error != null && body.jsonrpc === '2.0' && body.id != null)
+  if (!isRpcError || callsForLoginOrWait(status)) return undefined
   if (status === 502 && request.method !== 'tools/call') return undefined
-  const mayBeOtherTransport = request.method === 'initialize' && OTHER_TRANSPORT.includes(status)
-  if (mayBeOtherTransport) return Array.isArray(asObject(data).supported) ? body : undefined
+  if (request.method === 'initialize' && callsForOtherTransport(response))
+    return Array.isArray(asObject(data).supported) ? body : undefined
   // A server that could not read a request answers with a null id.
   return answers(body!, request) && (body!.id != null || status === 400 || status === 404) ? body : undefined
 }
@@ -46,21 +46,17 @@ export function answers(message: JsonObject, request: JsonObject): boolean {
   return message.id == null ? message.error != null : answeredId(message) === answeredId(request)
 }
 
-/** Whether the refusal may mean that the server no longer knows the HTTP session. A tool can say the same. */
-export function hintsAtLostSession({messages: [body], response: {status}, text}: Reply): boolean {
-  if (status < 400 || status === 401 || WAIT.includes(status)) return false
-  if (body?.error != null && body.id != null) return /session/i.test(text)
-  return status === 404 || (status === 400 && /session|not initialized/i.test(text))
+export function callsForLoginOrWait(status: number): boolean {
+  return status === 401 || WAIT.includes(status)
 }
 
-/** The same, for a request that reaches no tool. */
-export function provesLostSession(reply: Reply): boolean {
-  const [body] = reply.messages
-  return hintsAtLostSession(reply) && (body?.id == null || NO_SUCH_SESSION.test(reply.text))
+/** For the response to the first request, which shows whether the server speaks this transport at all. */
+export function callsForOtherTransport({status}: FetchResponse): boolean {
+  return OTHER_TRANSPORT.includes(status)
 }
 
-/** `isFirst` is true for the request that shows whether the server speaks this transport at all. */
-export function httpFailure(context: TransportContext, {response, text}: Reply, isFirst = false): Error {
+/** `facts` replace those that the status implies. */
+export function httpFailure(context: TransportContext, {response, text}: Reply, facts?: TransportErrorFacts): Error {
   const {status, statusText} = response
   const retryAfter = secondsUntil(response.header('retry-after'))
   const otherwise =
@@ -73,8 +69,8 @@ export function httpFailure(context: TransportContext, {response, text}: Reply, 
     httpStatus: status,
     isTransient: WAIT.includes(status) || status === 502,
     retryAfter,
-    tryNext: isFirst && OTHER_TRANSPORT.includes(status),
     unsent: BEFORE_ANY_HANDLER.includes(status),
+    ...facts,
   })
 }
 

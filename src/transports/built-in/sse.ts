@@ -1,14 +1,14 @@
 // HTTP+SSE of revision 2024-11-05: one stream from the server, whose first event says where to post.
-import {setMaxListeners} from 'node:events'
-
-import {methodOf} from '../../json/rpc.js'
+import {answeredId, isRepeatable, isResponse, methodOf} from '../../json/rpc.js'
 import type {JsonObject} from '../../json/values.js'
 import type {FetchResponse, Message, ServerEntry, Transport, TransportContext} from '../../plugin-api.js'
 import {deferred} from '../../waiting.js'
 import {EVENT_STREAM, isEventStream, readEvents} from './event-stream.js'
-import {isBadContent, post, readReply, traceBody, urlOf} from './post.js'
+import {Exchanges} from './exchanges.js'
+import {provesLostSession, sessionExpired} from './lost-session.js'
+import {isBadContent, post, postNotification, readMessages, readReply, refusal, urlOf} from './post.js'
 import {messagesIn} from './received.js'
-import {answerIn, httpFailure, streamCut} from './refusals.js'
+import {answerIn, callsForOtherTransport, httpFailure, streamCut} from './refusals.js'
 
 // One for the stream and one for the posts.
 const SOCKETS = 2
@@ -23,18 +23,19 @@ class SseTransport implements Transport {
   onmessage?: (message: Message, extra?: Message) => void
   readonly #closed = new AbortController()
   readonly #endpoint = deferred<URL>()
+  readonly #exchanges = new Exchanges()
   #headers: Record<string, string> = {}
+  /** The POSTs that are still open, by the ids of their requests. */
+  readonly #posts = new Map<unknown, AbortController>()
 
   constructor(
     private readonly url: URL,
     private readonly context: TransportContext,
-  ) {
-    // Each post in flight listens.
-    setMaxListeners(0, this.#closed.signal)
-  }
+  ) {}
 
   close(): Promise<void> {
     this.#closed.abort()
+    this.#exchanges.abortAll()
     this.onclose?.()
     return Promise.resolve()
   }
@@ -42,18 +43,20 @@ class SseTransport implements Transport {
   async send(message: JsonObject): Promise<void> {
     const {context} = this
     const url = await this.#endpoint.promise
-    const response = await post(context, message, {headers: this.#headers, signal: this.#closed.signal, url})
-    // Some servers answer in the response, in place of the stream.
-    const request = methodOf(message) !== undefined && message.id !== undefined ? message : undefined
-    if (isEventStream(response)) return void this.#read(response, request).catch(() => {})
+    const send = (signal: AbortSignal): Promise<FetchResponse> =>
+      post(context, message, {headers: this.#headers, signal, url})
+    if (methodOf(message) === undefined || message.id === undefined)
+      return postNotification(context, this.#exchanges, {onMessage: (received) => this.#deliver(received), send})
 
-    const reply = await readReply(context, response)
-    const answer = request && !response.ok ? answerIn(reply, request) : undefined
-    if (!response.ok && !answer) {
-      traceBody(context, reply)
-      throw httpFailure(context, reply)
+    const exchange = new AbortController()
+    this.#posts.set(answeredId(message), exchange)
+    try {
+      await this.#exchanges.run(async (signal) => this.#readResponse(await send(signal), message), exchange)
+    } catch (error) {
+      if (!exchange.signal.aborted) throw error
+    } finally {
+      this.#posts.delete(answeredId(message))
     }
-    for (const received of answer ? [answer] : reply.messages) this.#deliver(received, request)
   }
 
   setProtocolVersion(version: string): void {
@@ -68,7 +71,7 @@ class SseTransport implements Transport {
       const reply = await readReply(context, response)
       throw response.ok
         ? this.#noStream(`it answered with ${response.header('content-type') ?? 'no content'}`)
-        : httpFailure(context, reply, true)
+        : httpFailure(context, reply, {tryNext: callsForOtherTransport(response)})
     }
 
     // A new stream would be a new session, so the end of this one is the end of the connection.
@@ -85,6 +88,8 @@ class SseTransport implements Transport {
 
   #deliver(message: JsonObject, request?: JsonObject): void {
     this.onmessage?.(message, request && {relatedRequestId: request.id})
+    const exchange = isResponse(message) && this.#posts.get(answeredId(message))
+    if (exchange) this.#exchanges.endSoon(exchange)
   }
 
   #endpointAt(address: string): URL {
@@ -100,10 +105,28 @@ class SseTransport implements Transport {
     })
   }
 
-  async #read(response: FetchResponse, request?: JsonObject): Promise<void> {
+  async #read(response: FetchResponse): Promise<void> {
     for await (const {data, event = 'message'} of readEvents(response.chunks())) {
       if (event === 'endpoint') this.#endpoint.resolve(this.#endpointAt(data.trim().split('\n')[0]!))
-      if (event === 'message') for (const message of messagesIn(data, this.context)) this.#deliver(message, request)
+      if (event === 'message') for (const message of messagesIn(data, this.context)) this.#deliver(message)
     }
+  }
+
+  /** Some servers answer a request in the response to its POST, in place of the stream. */
+  async #readResponse(response: FetchResponse, request: JsonObject): Promise<void> {
+    const {context} = this
+    if (response.ok)
+      return readMessages(context, response, (received) => this.#deliver(received, request)).catch((error: unknown) => {
+        // The answer may still come on the stream.
+        if (isBadContent(error)) throw error
+      })
+
+    const reply = await readReply(context, response)
+    // The stream of a server that has restarted may stay open at a proxy.
+    const isHarmless = request.method !== 'initialize' && isRepeatable(String(request.method))
+    if (isHarmless && provesLostSession(reply, request)) throw sessionExpired(context, response.status)
+    const answer = answerIn(reply, request)
+    if (!answer) throw refusal(context, reply)
+    this.#deliver(answer, request)
   }
 }
