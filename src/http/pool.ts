@@ -74,7 +74,8 @@ export class Pool {
       (lane) => {
         this.#opening--
         this.#spare.push(lane)
-        setTimeout(() => this.#spare.includes(lane) && lane.socket?.destroy(), UNUSED_MS).unref()
+        const unused = setTimeout(() => this.#spare.includes(lane) && lane.socket?.destroy(), UNUSED_MS).unref()
+        lane.socket?.once('close', () => clearTimeout(unused))
         this.#serve()
       },
       (error: unknown) => {

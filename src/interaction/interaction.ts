@@ -113,7 +113,10 @@ export class Interaction {
     const {LoginOffer} = await import('./login-offer.js')
     this.#progress.stop()
     this.#offer ??= new LoginOffer(this.context, this.target, policy, this.settings.answers.mayAsk)
-    return this.#offer.answer(refusal, refusal.facts.challenge!, sentAt)
+    const login = this.#offer.answer(refusal, refusal.facts.challenge!, sentAt)
+    // A login may refresh the last one, which an interrupt must not cut short.
+    this.connection.hold(login)
+    return login
   }
 
   readonly #onElicit: ElicitHandler = (params, signal) => {

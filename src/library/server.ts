@@ -40,6 +40,7 @@ export class LibraryServer implements Api.ConnectedServer {
       maskLog: (text): string => user.secrets.mask(text),
       onEvent: (event): void => this.#onEvent(event),
       serverName: server.name,
+      serverWords: server.isKnown ? ['-s', server.name] : [],
     }
     connection.join(this.#requester)
     connection.secrets.share(user.secrets)
@@ -52,6 +53,7 @@ export class LibraryServer implements Api.ConnectedServer {
         throw usageError(`validate cannot be ${String(validate)}.`, `Give one of ${VALIDATIONS.join(', ')}.`)
       const outcome = await callTool(this.#connection, name, objectOf(values), {
         ...calling,
+        omitsServerLog: true,
         onWarning: (text) => this.#user.warn(text),
         // A guard that reads the list must see what the server says now.
         reusesList: !this.#server.filter?.isReadOnly,

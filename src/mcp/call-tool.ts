@@ -81,7 +81,8 @@ export async function callTool(
     const {result: reply, task} = await start(call, tool, values, options)
     if (task && options.detaches) return {...noResult, declined: call.declined, task}
     const result = task ? await (await import('./tasks.js')).awaitTask(call, task, {cancels: true}) : reply
-    const serverLog = result.isError === true ? await call.serverLogSince(logPosition) : undefined
+    const serverLog =
+      result.isError === true && !options.omitsServerLog ? await call.serverLogSince(logPosition) : undefined
     const outputFault = (): Promise<string | undefined> => findOutputFault(tool, result)
     return {call, declined: call.declined, outputFault, result, serverLog, tool, values, warnings}
   } catch (thrown) {

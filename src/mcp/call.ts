@@ -1,6 +1,6 @@
 // One piece of work for a requester, such as a tool call with its list, its questions and its task.
 // It holds all that belongs to that work alone: its signal, its clock, its handlers and what became of its questions.
-import {CliError, findCliError, isInterrupt, toCliError} from '../errors.js'
+import {CliError, findCliError, hasCode, isInterrupt, toCliError} from '../errors.js'
 import {isRepeatable} from '../json/rpc.js'
 import type {JsonObject} from '../json/values.js'
 import {now} from '../now.js'
@@ -21,6 +21,8 @@ export interface Progress {
 export interface CallOptions {
   /** Added to the `_meta` of the request that does the work. */
   meta?: JsonObject
+  /** Leaves the server's log off its own answers (an error, or a result with `isError`), which spares a short wait. */
+  omitsServerLog?: boolean
   /** Without it, a question is declined. */
   onElicit?: ElicitHandler
   /** Gets the log messages that the protocol ties to this call. The others are events of the connection. */
@@ -163,7 +165,9 @@ export class Call implements Owner {
 
   /** Adds what the server said outside any response. */
   async #explain(error: CliError, logPosition: number): Promise<CliError> {
-    if (isInterrupt(error)) return error
+    // The server had no part in a guard's refusal.
+    if (isInterrupt(error) || hasCode(error, 'LOCKED', 'UNKNOWN_TOOL')) return error
+    if (error.code === 'RPC_ERROR' && this.options.omitsServerLog) return error
     const stray = error.code === 'TIMEOUT' ? this.connection.strayError : undefined
     const details = [
       error.facts.details,

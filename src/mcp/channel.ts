@@ -96,7 +96,7 @@ export class Channel {
       .catch(response.reject)
     try {
       const {error, result} = await abortable(response.promise, signal)
-      if (error) throw rpcFailure(error, method)!
+      if (error) throw rpcFailure(error, method, owner?.requester.serverWords)!
       return asObject(result)
     } finally {
       this.cancel(id, stream, owner)

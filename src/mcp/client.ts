@@ -99,11 +99,11 @@ export class LenientClient extends Client {
       this.#openMethods.add(request.method)
       for (const type of RESULT_TYPES) this.acceptResultType(request.method, type)
     }
-    const {owner, ...options} = (given ?? {}) as ClientRequestOptions
+    const {headers, onprogress, owner, signal} = (given ?? {}) as ClientRequestOptions
     const ticket = ++this.#lastTicket
     if (owner) this.#owners.set(ticket, owner)
     return super
-      .request(request, ANY_RESULT, {...options, relatedRequestId: ticket, timeout: FOREVER_MS})
+      .request(request, ANY_RESULT, {headers, onprogress, relatedRequestId: ticket, signal, timeout: FOREVER_MS})
       .finally(() => this.#owners.delete(ticket))
   }
 

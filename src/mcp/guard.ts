@@ -1,8 +1,8 @@
 // Holds a requester to its tool filter, whichever way it sends a request.
 import {CliError} from '../errors.js'
 import {asArray, asObject, asString, isObject, type JsonObject} from '../json/values.js'
-import {commandLine} from '../text/command-line.js'
 import {oneLine} from '../text/escape.js'
+import {serverLine} from '../text/server-line.js'
 import type {Owner, Requester} from './requester.js'
 import {filterTools, isOpen, nameTest} from './tool-filter.js'
 
@@ -31,6 +31,9 @@ export function refusalOf(method: string, params: unknown, {requester, tools}: O
   const refuse = (why: string): CliError =>
     new CliError('UNKNOWN_TOOL', why, listHint('See the tools that you can call', requester), {unsent: true})
   if (name === undefined) return refuse('The call names no tool.')
+  // Servers in Go read keys without regard to case, and would run the tool that such a key names.
+  if (Object.keys(asObject(params)).some((key) => key !== 'name' && key.toLowerCase() === 'name'))
+    return refuse('The call names its tool twice.')
   const listed = tools?.map((tool) => String(tool.name))
   if (!nameTest(filter, listed)(name)) return refuse(`The config of ${serverName} turns off the tool "${name}".`)
   if (!filter.isReadOnly || filterTools(filter, tools ?? []).some((tool) => tool.name === name)) return undefined
@@ -45,6 +48,6 @@ export function withoutHiddenTools(response: JsonObject, {requester: {filter}, s
 }
 
 /** `lead` starts a sentence that ends in the command to paste. */
-export function listHint(lead: string, {serverWords = []}: Requester): string {
-  return `${lead} with: ${commandLine(['list', ...serverWords])}`
+export function listHint(lead: string, {serverWords}: Requester): string {
+  return `${lead} with: ${serverLine(['list'], serverWords)}`
 }

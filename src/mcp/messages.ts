@@ -107,7 +107,9 @@ export class MessageLayer {
   }
 
   /** Rejects with a CliError. It may resolve before the response to a request has come, or after. */
-  async send(message: JsonObject, {onResponse, owner, ...options}: SendOptions = {}): Promise<void> {
+  async send(message: JsonObject, given: SendOptions = {}): Promise<void> {
+    const {headers, onRequestStreamEnd, onResponse, owner, requestSignal} = given
+    const options = {headers, onRequestStreamEnd, requestSignal}
     if (owner) this.guard(message, owner)
     const method = methodOf(message)
     const isRequest = method !== undefined && message.id !== undefined

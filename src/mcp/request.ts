@@ -37,7 +37,7 @@ export async function sendRequest(
   for (let round = 0; round < MAX_QUESTION_ROUNDS; round++) {
     const result = await call
       .withChannel(method, (channel, deadline) =>
-        send(call, channel, deadline, method, {...params, ...answers}, options),
+        send(call, channel, deadline, method, round === 0 ? params : {...params, ...answers}, options),
       )
       // After the first round the server's handler has seen the request, whatever becomes of this one.
       .catch((error: CliError) =>
@@ -142,10 +142,12 @@ async function send(
   channel.hasState ||= !isRepeatable(method)
   try {
     if (isDirect) return await channel.request(method, params, {headers, owner, signal})
-    const options = {headers, owner, signal, ...(!method.endsWith('/list') && {onprogress})}
+    const options = {headers, onprogress: method.endsWith('/list') ? undefined : onprogress, owner, signal}
     return (await client.request({method, params}, options)) as JsonObject
   } catch (error) {
-    throw signal.aborted ? interruption(signal) : requestFailure(error, method, layer.failure)
+    throw signal.aborted
+      ? interruption(signal)
+      : requestFailure(error, method, layer.failure, call.requester.serverWords)
   }
 }
 

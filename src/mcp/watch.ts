@@ -3,6 +3,7 @@ import {CliError, findCliError} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
 import {asObject, asString, type JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
+import {serverLine} from '../text/server-line.js'
 import {abortable, deferred, settlesWithin} from '../waiting.js'
 import type {Call} from './call.js'
 import type {Channel} from './channel.js'
@@ -17,7 +18,7 @@ const UNSUBSCRIBE_MS = 1000
 export async function* watchResource(call: Call, uri: string): AsyncGenerator<JsonObject> {
   const {connection, requester} = call
   const channel = await call.connect()
-  if (!asObject(channel.capabilities.resources).subscribe) throw notReported(call, 'its resources')
+  if (!asObject(channel.capabilities.resources).subscribe) throw notReported(call, uri, 'its resources')
 
   let wake = deferred()
   let isAnnounced = true
@@ -91,8 +92,8 @@ async function subscribe(
   return () => subscription.close()
 }
 
-function notReported({requester}: Call, what: string): CliError {
-  const hint = 'Read it again when you need it, with mcpcli resources read.'
+function notReported({requester}: Call, uri: string, what = uri): CliError {
+  const hint = `Read it again when you need it: ${serverLine(['resources', 'read'], requester.serverWords, [uri])}`
   return new CliError('PROTOCOL', `${requester.serverName} does not report changes of ${what}.`, hint)
 }
 

@@ -45,6 +45,8 @@ class HttpTransport implements Transport {
   /** Set once a harmless request has shown that the server has forgotten this client. */
   #forgotten?: Error
   #hasResult = false
+  /** The standalone stream was open and then lost, so the next request asks for it again. */
+  #hasLostStream = false
   #isListening = false
   readonly #open = new Map<unknown, OpenRequest>()
 
@@ -73,7 +75,7 @@ class HttpTransport implements Transport {
     const method = methodOf(message)
     if (method === undefined || message.id === undefined) return this.#notify(message)
     if (this.#forgotten) throw this.#forgotten
-    if (method === 'resources/subscribe') this.#listen()
+    if (method === 'resources/subscribe' || this.#hasLostStream) this.#listen()
 
     const request = {answered: deferred(), exchange: new AbortController(), message}
     const {answered, exchange} = request
@@ -171,13 +173,14 @@ class HttpTransport implements Transport {
     const {context} = this
     const follow = async (signal: AbortSignal): Promise<void> => {
       const response = await this.#get(signal)
+      this.#hasLostStream = false
       if (!isEventStream(response)) throw httpFailure(context, await readReply(context, response))
       await followStream(context, response, {
         get: (lastEventId) => this.#get(signal, lastEventId),
         onMessage: (message) => this.#deliver(message),
         onResume: () => this.onstream?.(),
         signal,
-      })
+      }).finally(() => (this.#hasLostStream = true))
     }
     this.#exchanges.run(follow).catch((cause: Error) => {
       this.#isListening = false
