@@ -16,7 +16,7 @@ const CANCEL_MS = 1000
 export async function awaitTask(call: Call, created: JsonObject, {cancels}: {cancels: boolean}): Promise<JsonObject> {
   const {taskId} = created
   try {
-    return await call.withTimeout('the task', (deadline) => poll(call, created, deadline))
+    return await followTask(call, created)
   } catch (thrown) {
     const error = toCliError(thrown)
     // After a poll that failed, the task may well be running, and its result can still be fetched.
@@ -29,24 +29,50 @@ export async function awaitTask(call: Call, created: JsonObject, {cancels}: {can
   }
 }
 
-async function poll(call: Call, created: JsonObject, deadline: Deadline): Promise<JsonObject> {
+/** Resolves to the tool's result, and never cancels. `onStatus` gets the task each time that it is seen. */
+export function followTask(call: Call, task: JsonObject, onStatus?: (task: JsonObject) => void): Promise<JsonObject> {
+  return call.withTimeout('the task', (deadline) => poll(call, task, deadline, onStatus))
+}
+
+export function statusOf(task: JsonObject): string {
+  return asString(task.status) ?? 'working'
+}
+
+/** Whether its status can change no more. */
+export function isOver(task: JsonObject): boolean {
+  return ['cancelled', 'completed', 'failed'].includes(statusOf(task))
+}
+
+/** How long the server wants to be left alone between polls, if it says. */
+export function pollIntervalOf(task: JsonObject): number | undefined {
+  const ms = asNumber(task.pollIntervalMs ?? task.pollInterval)
+  return ms === undefined ? undefined : Math.min(FOREVER_MS, Math.max(POLL_MS.least, ms))
+}
+
+async function poll(
+  call: Call,
+  first: JsonObject,
+  deadline: Deadline,
+  onStatus?: (task: JsonObject) => void,
+): Promise<JsonObject> {
   const {isModern} = await call.connect()
-  const {taskId} = created
+  const {taskId} = first
   const send = (method: string, extra?: JsonObject): Promise<JsonObject> =>
     sendRequest(call, method, {taskId, ...extra})
   const answered = new Set<string>()
   let outcome: Promise<JsonObject> | undefined
   let pauseMs = POLL_MS.default
 
-  for (let task = created; ; task = await send('tasks/get')) {
+  for (let task = first; ; task = await send('tasks/get')) {
+    onStatus?.(task)
     deadline.noteProgress()
-    const status = asString(task.status) ?? 'working'
+    const status = statusOf(task)
     const note = asString(task.statusMessage)
-    if (status === 'cancelled') throw taskFailure('was cancelled', note)
+    if (status === 'cancelled') throw taskFailure('was cancelled', note).withHint('A new call starts a new task.')
     if (status === 'completed' || status === 'failed') {
       if (!isModern) return legacyOutcome(outcome ?? send('tasks/result'), status === 'failed' ? note : undefined)
       // The reply that creates a task carries neither a result nor an error.
-      if (task === created) continue
+      if (task === first && (task.result ?? task.error) == null) continue
       if (status === 'completed') return withoutResultType(asObject(task.result))
       throw rpcFailure(asObject(task.error), 'tools/call') ?? taskFailure('failed', note)
     }
@@ -64,10 +90,7 @@ async function poll(call: Call, created: JsonObject, deadline: Deadline): Promis
       outcome ??= send('tasks/result')
     }
 
-    pauseMs = Math.min(
-      FOREVER_MS,
-      Math.max(POLL_MS.least, asNumber(task.pollIntervalMs ?? task.pollInterval) ?? pauseMs),
-    )
+    pauseMs = pollIntervalOf(task) ?? pauseMs
     if (await pause(call, deadline, pauseMs, outcome)) return outcome!
   }
 }

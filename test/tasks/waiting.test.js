@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import {setTimeout as sleep} from 'node:timers/promises'
 
+import {inProcess} from '../call/in-process.js'
 import {bothWays} from '../support/both-ways.js'
 import {needs, until} from '../support/processes.js'
 import {failed, json, ok} from '../support/sandbox.js'
@@ -63,44 +64,45 @@ const modern = {
 }
 
 for (const [form, script] of Object.entries({'2025-11-25': legacy, 'the 2026 extension': modern}))
-  bothWays(`a task of ${form}`, (scenario) => {
-    for (const transport of ['stdio', 'http']) {
-      scenario(`is awaited, with its status and its questions, over ${transport}`, async (box) => {
-        const server = await box.puppet(script, transport)
-        assert.match(ok(await box.call(server, ['end=completed']), 'done\n').stderr, /Warming up/)
-        assert.deepEqual(json(await box.call(server, ['end=input_required', '--answer', 'n=4', '--json'])), {
-          content: [{text: 'got 4', type: 'text'}],
-        })
-        assert.equal(server.calls.length, 2)
-        assert.deepEqual(server.received('tasks/cancel'), [])
-      })
+  describe(`a task of ${form} in a plain call`, () => {
+    for (const transport of ['stdio', 'http'])
+      inProcess(
+        `is awaited with its status and its questions, or cancelled on Ctrl-C, over ${transport}`,
+        async (box) => {
+          const server = await box.puppet(script, transport)
+          const asked = await box.call(server, ['end=input_required', '--answer', 'n=4', '--json'])
+          assert.deepEqual(json(asked), {content: [{text: 'got 4', type: 'text'}]})
+          assert.match(asked.stderr, /Warming up/)
+          assert.deepEqual([server.calls.length, server.received('tasks/cancel')], [1, []])
 
-      scenario(`is cancelled on Ctrl-C, over ${transport}`, async (box) => {
-        const server = await box.puppet(script, transport)
-        const {child, done} = box.start(['call', 't', 'end=working', '-s', server.target])
-        await until(() => server.received('tasks/get').length > 0)
-        child.kill('SIGINT')
-        assert.equal((await done).status, 130)
-        assert.equal(server.received('tasks/cancel')[0].params.taskId, 'k')
-      })
-    }
+          const polls = server.received('tasks/get').length
+          const {done, interrupts} = box.begin(['call', 't', 'end=working', '-s', server.target])
+          await until(() => server.received('tasks/get').length > polls)
+          interrupts.raise('SIGINT')
+          assert.equal((await done).status, 130)
+          assert.equal(server.received('tasks/cancel')[0].params.taskId, 'k')
+        },
+      )
 
-    scenario('says why it failed or was cancelled, and is cancelled on a timeout', async (box) => {
-      const server = await box.puppet(script)
+    inProcess('gives its result or says why it has none, and is cancelled on a timeout', async (box) => {
+      const server = await box.puppet(script, 'http')
+      ok(await box.call(server, ['end=completed']), 'done\n')
       failed(await box.call(server, ['end=failed']), /Error: .*the disk is full/)
       failed(await box.call(server, ['end=cancelled']), /was cancelled: the disk is full/)
-      failed(await box.call(server, ['end=working', '-t', '2']), /Timed out after 2 s/)
+      failed(await box.call(server, ['end=working', '-t', '1']), /Timed out after 1 s/)
       assert.equal(server.received('tasks/cancel').length, 1)
     })
-
-    scenario('draws no status over a question on a terminal', async function (box) {
-      needs(this, 'script')
-      const terminal = box.terminal(['call', 't', 'end=input_required', '-s', (await box.puppet(script)).target])
-      await terminal.sees(/n \(integer; optional\): /)
-      await sleep(400)
-      assert.match(terminal.text, /n \(integer; optional\): $/)
-      terminal.type('5\r')
-      assert.equal(await terminal.exited(), 0)
-      assert.match(terminal.text, /got 5\n$/)
-    })
   })
+
+bothWays('a task on a terminal', (scenario) => {
+  scenario('has no status drawn over its question', async function (box) {
+    needs(this, 'script')
+    const terminal = box.terminal(['call', 't', 'end=input_required', '-s', (await box.puppet(legacy)).target])
+    await terminal.sees(/n \(integer; optional\): /)
+    await sleep(400)
+    assert.match(terminal.text, /n \(integer; optional\): $/)
+    terminal.type('5\r')
+    assert.equal(await terminal.exited(), 0)
+    assert.match(terminal.text, /got 5\n$/)
+  })
+})
