@@ -21,6 +21,8 @@ export type ServerInput = Pick<Parsed, 'raw'> & {flags: ServerFlags}
 type Values = Record<string, unknown>
 
 export interface OpenOptions extends Pick<Target, 'asksAfresh' | 'bridged'> {
+  /** A connection that the command has taken already, such as a task's. */
+  lease?: Lease
   /** In place of the one that the flags name. */
   server?: Server
 }
@@ -51,7 +53,10 @@ export abstract class ServerCommand extends BaseCommand {
   }
 
   /** Takes a connection to the server, which starts with the first request. */
-  protected async open(input: ServerInput, {server: chosen, ...how}: OpenOptions = {}): Promise<Interaction> {
+  protected async open(
+    input: ServerInput,
+    {lease: taken, server: chosen, ...how}: OpenOptions = {},
+  ): Promise<Interaction> {
     const {context, host} = this
     const {flags} = input
     const [pairs, meta] = [await this.#pairs(flags.answer), await this.#pairs(flags.meta)]
@@ -59,7 +64,7 @@ export abstract class ServerCommand extends BaseCommand {
     const target = {...(await this.targetOf(server)), ...how, ownsProcess: true}
     context.signal.throwIfAborted()
     const keeping = this.#isKeepable && (!chosen || host.connections) ? readKeeping(flags, context.env, server) : FRESH
-    const lease = await (host.connections ?? freshConnections).acquire(target, context, keeping)
+    const lease = taken ?? (await (host.connections ?? freshConnections).acquire(target, context, keeping))
     await lease.connection.noticeLogin().catch(async (error: unknown): Promise<never> => {
       await lease.release()
       throw error

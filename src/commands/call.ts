@@ -38,6 +38,10 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
     ...toolOutputFlags,
     ...strictFlag,
     ...validateFlag,
+    detach: Flags.boolean({
+      exclusive: ['dry-run'],
+      summary: 'Ask for a task, print its handle and exit. See mcpcli tasks.',
+    }),
     'dry-run': Flags.boolean({summary: 'Print the typed arguments as JSON, and call nothing.'}),
     input: Flags.string({
       ...takes('file'),
@@ -60,6 +64,9 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
 
     const interaction = await this.open(input)
     const strict = await this.strictCheck(interaction, flags.strict)
+    const detaching = flags.detach
+      ? new (await import('../detached/detach.js')).Detaching(interaction, this.leaseOf(interaction)?.kept, flags)
+      : undefined
     const {serverWords, timeout} = interaction.settings
     const gathering = {
       isDryRun: flags['dry-run'],
@@ -69,12 +76,16 @@ A key may nest (a.b=1), index (edits.0.text=x) or append (tags[]=x). With no pai
       timeoutSeconds: timeout.seconds,
     }
     const outcome = await interaction.callTool(args.tool, (tool) => gatherArguments(context, tool, raw, gathering), {
+      detaches: flags.detach,
       isDryRun: flags['dry-run'],
       onChecked: () => printer.prepare(),
       onWarning: (text) => context.warn(text),
       validate: flags.validate,
     })
     if (flags['dry-run']) return printer.json(outcome.values)
-    return this.printOutcome(printer, interaction, outcome, await strict?.faultOf(outcome))
+    const fault = await strict?.faultOf(outcome)
+    if (!detaching || !outcome.task) return this.printOutcome(printer, interaction, outcome, fault)
+    await detaching.printHandle(outcome)
+    return fault ? this.report(fault) : this.statusOf(outcome)
   }
 }

@@ -8,7 +8,7 @@ import {ROOT} from '../package.js'
 import {installedPlugins, readPackage} from '../plugins/installed.js'
 import type {Environment} from '../environment.js'
 
-export type ValueKind = 'file' | 'folder' | 'plugin' | 'prompt' | 'resource' | 'server' | 'tool' | 'transport'
+export type ValueKind = 'file' | 'folder' | 'plugin' | 'prompt' | 'resource' | 'server' | 'task' | 'tool' | 'transport'
 
 export interface InputSpec {
   allowNo?: boolean

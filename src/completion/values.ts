@@ -45,6 +45,8 @@ export async function valueCandidates(
       return resourceCandidates(typed, completion)
     case 'server':
       return /^[.~]|[/\\]/.test(typed) ? pathCandidates(typed, context) : serverCandidates(completion)
+    case 'task':
+      return taskCandidates(completion)
     case 'tool':
       return (await listed('tools', completion)).map((tool) => offer(tool, tool.name))
     case 'transport':
@@ -139,4 +141,11 @@ async function serverCandidates(completion: CompletionContext): Promise<Candidat
     })),
     ...(isLocked ? [] : [{description: 'built in', word: 'demo'}]),
   ]
+}
+
+async function taskCandidates(completion: CompletionContext): Promise<Candidate[]> {
+  const tasks = await (
+    await import('../detached/list.js')
+  ).listTasks(completion.context, {config: configOf(completion)})
+  return tasks.map(({handle, status, tool}) => offer({description: `${tool}, ${status}`}, handle))
 }

@@ -27,7 +27,7 @@ export class TaskQuestions {
   /** The answer to come, or undefined for a question that is not about a detached task. */
   take(params: JsonObject, signal: AbortSignal): Promise<JsonObject> | undefined {
     const {taskId} = asObject(asObject(params._meta)[RELATED_TASK])
-    return taskId == null ? undefined : this.#byTask.get(String(taskId as string))?.hold(params, signal)
+    return this.#byTask.get(String(taskId))?.hold(params, signal)
   }
 }
 
@@ -40,8 +40,8 @@ export class OpenQuestions {
     return [...this.#questions].map(({params}) => params)
   }
 
-  /** Puts each question to the handler as it comes, until `signal` aborts. Resolves at the first with no answer. */
-  async answerWith(handler: ElicitHandler, signal: AbortSignal): Promise<void> {
+  /** Puts each question to the handler as it comes, until `signal` aborts. Resolves to the first with no answer. */
+  async answerWith(handler: ElicitHandler, signal: AbortSignal): Promise<JsonObject> {
     for (;;) {
       const [question] = this.#questions
       if (!question) {
@@ -53,7 +53,7 @@ export class OpenQuestions {
       )
       signal.throwIfAborted()
       if (question.closed.aborted) continue
-      if (!answer) return
+      if (!answer) return question.params
       question.answer(answer)
     }
   }
