@@ -141,7 +141,7 @@ export abstract class ServerCommand extends BaseCommand {
 
   /** The flags that choose this server, for a command line that is shown to the user. */
   protected serverWords({flags}: {flags: ServerFlags}, {entry, name}: Server): string[] {
-    const {config, env, header, protocol, root, server = name, transport} = flags
+    const {config, env, header, protocol, root, server = name, session, transport} = flags
     const values = {
       '-s': server,
       '-c': config,
@@ -151,8 +151,10 @@ export abstract class ServerCommand extends BaseCommand {
       '--transport': transport,
       '--protocol': protocol,
       '--root': root,
+      '--session': session,
     }
     const words = Object.entries(values).flatMap(([flag, value = []]) => [value].flat().flatMap((word) => [flag, word]))
+    if (flags['read-only']) words.push('--read-only')
     // Notices are masked as they are written, but quoting would alter a secret that holds a quote.
     return words.map((word) => (word.includes("'") ? this.context.secrets.mask(word) : word))
   }

@@ -103,7 +103,8 @@ function configOf(completion: CompletionContext): string | undefined {
 
 function choiceOf(completion: CompletionContext): ServerChoice {
   const hasOverrides = ['env', 'header', 'transport'].some((name) => completion.line.flags.has(name))
-  return {config: configOf(completion), hasOverrides, server: flagValue('server', completion)}
+  const isReadOnly = completion.line.flags.has('read-only')
+  return {config: configOf(completion), hasOverrides, isReadOnly, server: flagValue('server', completion)}
 }
 
 async function listed(list: ListName, completion: CompletionContext): Promise<JsonObject[]> {
