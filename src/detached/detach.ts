@@ -5,6 +5,7 @@ import {stringifyJson} from '../json/exact.js'
 import {asObject} from '../json/values.js'
 import type {KeptServer} from '../keep-alive/keeping.js'
 import type {ToolOutcome} from '../mcp/call-tool.js'
+import {taskIn} from '../mcp/request.js'
 import type {ConnectionEvent} from '../mcp/requester.js'
 import {isReadOnly} from '../mcp/tool-filter.js'
 import {type OriginFlags, originOf} from './origin.js'
@@ -65,8 +66,8 @@ export class Detaching {
       this.#isModern = connection.current?.isModern === true
       this.#logPosition = connection.output.position
     }
-    const {taskId} = asObject(asObject(asObject(event.message).result).task)
-    if (taskId !== undefined) connection.taskQuestions.of(taskId)
+    const task = taskIn(asObject(asObject(event.message).result), true)
+    if (task) connection.taskQuestions.of(task.taskId)
   }
 
   #recordOf({task = {}, tool}: ToolOutcome): TaskRecord {

@@ -2,6 +2,7 @@
 // so a question is held, and is neither declined nor put to another caller of the server.
 import {asObject, type JsonObject} from '../json/values.js'
 import {abortable, deferred} from '../waiting.js'
+import {RELATED_TASK} from './open-requests.js'
 import type {ElicitHandler} from './requester.js'
 
 interface Question {
@@ -10,8 +11,6 @@ interface Question {
   closed: AbortSignal
   params: JsonObject
 }
-
-const RELATED_TASK = 'io.modelcontextprotocol/related-task'
 
 /** Those of one connection. */
 export class TaskQuestions {
