@@ -37,5 +37,9 @@ export const COMMANDS: CommandTable = {
   skill: () => import('./commands/skill.js'),
   'skills:get': () => import('./commands/skills/get.js'),
   'skills:list': () => import('./commands/skills/list.js'),
+  'tasks:cancel': () => import('./commands/tasks/cancel.js'),
+  'tasks:get': () => import('./commands/tasks/get.js'),
+  'tasks:list': () => import('./commands/tasks/list.js'),
+  'tasks:wait': () => import('./commands/tasks/wait.js'),
   test: () => import('./commands/test.js'),
 }
