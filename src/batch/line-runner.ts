@@ -66,7 +66,14 @@ export class LineRunner {
   ) {
     const {isDryRun, validate} = options
     const handlers = {onChecked: undefined, onProgress: undefined, onWarning: undefined}
-    this.#callOptions = {...interaction.options, ...handlers, isDryRun, reusesList: true, validate}
+    this.#callOptions = {
+      ...interaction.options,
+      ...handlers,
+      isDryRun,
+      omitsServerLog: true,
+      reusesList: true,
+      validate,
+    }
   }
 
   /** Fails before any line is run when the server, the one tool or a schema that the flags need is not there. */

@@ -179,6 +179,12 @@ describe('batch', () => {
     assert.deepEqual(summary(run), ['1 {"scale":"css"}', '2 {"scale":"device"}'])
   })
 
+  inProcess('spends no wait on the server’s log for a line that the server refuses', async (box) => {
+    const run = (_, peer) => (peer.emit({line: 'a note', type: 'log'}), peer.fail(-32000, 'No'))
+    const [{error}] = outcomes(await batch(box, box.memory(doing(run)), ['--tool', 't'], {stdin: rows(1)}))
+    assert.deepEqual([error.code, error.details], ['RPC_ERROR', undefined])
+  })
+
   const typed = taking({n: {type: 'integer'}, on: {type: 'boolean'}, zip: {type: 'string'}}, {required: ['n']})
 
   inProcess('--dry-run checks every line, prints its arguments and calls nothing', async (box) => {
