@@ -1,4 +1,6 @@
 // The properties of a schema, nested ones too, each under the key that a pair would name it by.
+import {isDeepStrictEqual} from 'node:util'
+
 import type {JsonObject} from '../json/values.js'
 import {asTyped, fieldNames, limitNotes, typeLabel, valueNotes} from '../schema/describe.js'
 import {discriminatorsOf, narrow} from '../schema/discriminators.js'
@@ -31,6 +33,7 @@ export function fieldLines(shape: Shape, paint: Paint): string[] {
   for (let depth = 2; depth <= DEEPEST; depth++) {
     const deeper: string[] = []
     for (const line of lines(depth)) if (deeper.push(line) > Math.max(MOST_LINES, shown.length)) return shown
+    if (isDeepStrictEqual(deeper, shown)) break
     shown = deeper
   }
   return shown

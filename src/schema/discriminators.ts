@@ -90,8 +90,8 @@ function branchesFor(union: Union, valueOf: (name: string) => unknown): Shape[] 
   for (const {cases, name, open} of discriminatorsIn(union)) {
     const value = valueOf(name)
     if (value === undefined || isContainer(value)) continue
-    const fitting = [...(cases.get(asTyped(value))?.branches ?? []), ...open]
-    const both = left ? left.filter((branch) => fitting.includes(branch)) : fitting
+    const fitting = new Set([...(cases.get(asTyped(value))?.branches ?? []), ...open])
+    const both = left ? left.filter((branch) => fitting.has(branch)) : [...fitting]
     if (both.length > 0) left = both
   }
   return left ?? objectBranches(union)

@@ -1,6 +1,7 @@
 // What a JSON Schema says about one place in a value, seen through $ref, allOf, anyOf and oneOf.
 // It reads any draft and never fails: what it cannot follow counts as "anything".
 import {asArray, asObject, asString, getOwn, isObject, type JsonObject, jsonTypeOf, stringsIn} from '../json/values.js'
+import {NameIndex} from './name-index.js'
 import {patternSchemas} from './patterns.js'
 import {resolveReference} from './references.js'
 
@@ -28,6 +29,7 @@ export class Shape {
   /** The schemas that all hold here. */
   readonly #parts = new Set<JsonObject>()
   readonly #known = new Map<string, unknown>()
+  #index?: {groups: Array<NameIndex<Shape>>; parts: NameIndex<JsonObject>}
   #names?: Set<string>
   #requiredNames?: Set<string>
   #unions?: Union[]
@@ -146,7 +148,7 @@ export class Shape {
   /** Whether the schema names this key, itself or by a pattern. */
   declares(name: string): boolean {
     if (this.hasProperty(name)) return true
-    return this.#allParts.some((part) => patternSchemas(part, name).length > 0)
+    return this.#openParts.some((part) => patternSchemas(part, name).length > 0)
   }
 
   /** Whether `properties` names this key. */
@@ -157,17 +159,22 @@ export class Shape {
   item(index: number): Shape {
     // All the items after a tuple share one shape, however long the list.
     const isInTuple = this.#allParts.some((part) => index < tupleOf(part).length)
-    return this.#child(
-      isInTuple ? `[${index}]` : '[]',
-      (part) => [tupleOf(part)[index] ?? (Array.isArray(part.items) ? part.additionalItems : part.items)],
-      (branch) => branch.item(index),
-    )
+    const pick = (part: JsonObject): unknown =>
+      tupleOf(part)[index] ?? (Array.isArray(part.items) ? part.additionalItems : part.items)
+    return this.#child(isInTuple ? `[${index}]` : '[]', () => ({
+      groups: this.alternatives.map((group) => group.map((branch) => branch.item(index))),
+      nodes: [...this.#parts].map(pick),
+    }))
   }
 
   /** The same place, with each union cut down to the branches that `select` gives. */
   keeping(select: (union: Union) => Shape[]): Shape {
     if (this.unions.length === 0) return this
-    this.#withoutUnions ??= this.at({allOf: [...this.#parts].map(withoutLinks)})
+    if (!this.#withoutUnions) {
+      // A schema that is only a union then adds no level, so a chain of them narrows to its one last branch.
+      const allOf = [...this.#parts].map(withoutLinks).filter((part) => Object.keys(part).length > 0)
+      this.#withoutUnions = this.at(allOf.length > 0 ? {allOf} : undefined)
+    }
     const kept = this.unions.map((union) => this.#combine('anyOf', select(union)))
     return this.#combine('allOf', [this.#withoutUnions, ...kept])
   }
@@ -193,7 +200,21 @@ export class Shape {
       const named = key === undefined ? [] : [getOwn(asObject(part.properties), key), ...patternSchemas(part, key)]
       return named.some((schema) => schema !== undefined) ? named : [part.additionalProperties]
     }
-    return this.#child(key === undefined ? '*' : `.${key}`, pick, (branch) => branch.property(key))
+    return this.#child(key === undefined ? '*' : `.${key}`, () => {
+      const {groups, parts} = (this.#index ??= {
+        groups: this.alternatives.map(
+          (group) =>
+            new NameIndex(group, (branch) => (branch.#openParts.length > 0 ? undefined : branch.propertyNames)),
+        ),
+        parts: new NameIndex([...this.#parts], (part) =>
+          isOpen(part) ? undefined : Object.keys(asObject(part.properties)),
+        ),
+      })
+      return {
+        groups: groups.map((group) => group.about(key).map((branch) => branch.property(key))),
+        nodes: parts.about(key).flatMap(pick),
+      }
+    })
   }
 
   requires(name: string): boolean {
@@ -212,11 +233,16 @@ export class Shape {
     return this.alternatives.flat()
   }
 
+  get #openParts(): JsonObject[] {
+    return this.#once('openParts', [], () => this.#allParts.filter(isOpen))
+  }
+
   /** The shape one step down: all that the parts say of that place, and for each group what any branch says. */
-  #child(step: string, ofPart: (part: JsonObject) => unknown[], ofBranch: (branch: Shape) => Shape): Shape {
+  #child(step: string, gather: () => {groups: Shape[][]; nodes: unknown[]}): Shape {
     return this.#once(`child ${step}`, this.at(undefined), () => {
-      const ofParts = [...this.#parts].flatMap(ofPart).map((node) => this.at(node))
-      const ofGroups = this.alternatives.map((group) => this.#combine('anyOf', group.map(ofBranch)))
+      const {groups, nodes} = gather()
+      const ofParts = nodes.map((node) => this.at(node))
+      const ofGroups = groups.map((group) => this.#combine('anyOf', group))
       return this.#combine('allOf', [...ofParts, ...ofGroups])
     })
   }
@@ -252,6 +278,11 @@ export class Shape {
 /** What a schema says itself, without the keywords that bring in other schemas for the same place. */
 function withoutLinks(part: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(part).filter(([keyword]) => !LINKS.has(keyword)))
+}
+
+/** Whether it has a schema for keys that it does not name. */
+function isOpen({additionalProperties, patternProperties}: JsonObject): boolean {
+  return isObject(additionalProperties) || isObject(patternProperties)
 }
 
 function tupleOf(part: JsonObject): unknown[] {
