@@ -2,7 +2,7 @@
 import {tryUserJson} from '../json/parse.js'
 import {asString, isObject, type JsonObject, setOwn} from '../json/values.js'
 import {validDefault} from '../schema/defaults.js'
-import {fieldNames, typeLabel, valueNotes} from '../schema/describe.js'
+import {fieldNames, limitNotes, typeLabel, valueNotes} from '../schema/describe.js'
 import {discriminatorsOf, narrow} from '../schema/discriminators.js'
 import type {Missing} from '../schema/required.js'
 import type {Shape} from '../schema/shape.js'
@@ -38,7 +38,7 @@ export function introduceField(
   if (description && description.toLowerCase() !== path.toLowerCase())
     stderr.line(stderr.paint.dim(oneLine(description)))
   const label = isRequired ? stderr.paint.red('required') : 'optional'
-  const notes = [typeLabel(field), label, ...valueNotes(field), ...moreNotes]
+  const notes = [typeLabel(field), label, ...valueNotes(field), ...limitNotes(field), ...moreNotes]
   return `${stderr.paint.bold(oneLine(path))} (${notes.join('; ')}): `
 }
 
