@@ -13,6 +13,7 @@ import {takeSnapshot, toolDefinitions} from '../diff/take-snapshot.js'
 import {usageError} from '../errors.js'
 import {inputName} from '../files/read.js'
 import type {Call} from '../mcp/call.js'
+import {filterTools} from '../mcp/tool-filter.js'
 
 export default class Diff extends ServerCommand {
   static override summary = 'Compare a server with a saved snapshot or tool list, and exit 1 on a breaking change.'
@@ -46,7 +47,9 @@ export default class Diff extends ServerCommand {
     if (args.new !== undefined && flags.server !== undefined)
       throw usageError('Both a second file and --server were given.', 'Drop one of the two.')
     const interaction = args.new === undefined ? await this.open(input) : undefined
-    const before = await this.#readFile(args.old, interaction?.settings.serverWords)
+    const saved = await this.#readFile(args.old, interaction?.settings.serverWords)
+    // A tool that a guard hides has not been removed.
+    const before = {...saved, tools: filterTools(interaction?.server.filter ?? {}, saved.tools)}
     const after = interaction ? await askServer(interaction.call(), before) : await this.#readFile(args.new!)
     if ('snapshotVersion' in before !== 'snapshotVersion' in after)
       stderr.warn('Only tools were compared, since one of the files is a tool list and no snapshot.')

@@ -71,6 +71,15 @@ describe('diff', () => {
     assert.equal(run.status, 1)
   })
 
+  scenario('does not take a tool that a guard hides for a removed one', async (box) => {
+    const tools = [{annotations: {readOnlyHint: true}, name: 'peek'}, {name: 'wipe'}].map((tool) => ({
+      ...tool,
+      inputSchema: {type: 'object'},
+    }))
+    const {target} = await box.puppet({tools})
+    ok(await box.run(['diff', box.write('old.json', tools), '-s', target, '--read-only']), 'No changes.\n')
+  })
+
   scenario('refuses a file that is no tool list', async (box) => {
     failed(
       await diff(box, {error: {code: 'TIMEOUT'}}, []),
