@@ -22,7 +22,8 @@ export async function authorizeInBrowser(
   callback: Callback,
   {mayPaste, opensBrowser, waitSeconds = DEFAULT_WAIT_SECONDS}: BrowserOptions,
 ): Promise<URLSearchParams> {
-  const {stderr} = context
+  const {signal, stderr} = context
+  signal.throwIfAborted()
   const isForwarded = callback.forward(url)
   const tries = !isForwarded && opensBrowser && hasBrowser(context.env)
   if (isForwarded) stderr.line('The login goes on in the same tab. If it does not, go to:')
@@ -44,7 +45,7 @@ export async function authorizeInBrowser(
   // The listener stays, for a browser on this machine or a forwarded port.
   const pasting = mayPaste && !isOpen ? takePaste(context, callback, done.signal).catch(givenUp.reject) : undefined
   try {
-    return await abortable(Promise.race([callback.answer, givenUp.promise]), context.signal)
+    return await abortable(Promise.race([callback.answer, givenUp.promise]), signal)
   } finally {
     clearTimeout(timer)
     done.abort()

@@ -3,6 +3,8 @@ import {OAuthError} from '@modelcontextprotocol/client'
 
 import {type CliError, findCliError, messageOf} from '../errors.js'
 import type {Remote} from '../http/remote.js'
+import {asObject} from '../json/values.js'
+import type {ServerEntry} from '../plugin-api.js'
 import type {Context} from '../terminal/context.js'
 import {authorize, type Flow, type Trip} from './authorization-code.js'
 import type {BrowserOptions} from './browser-authorization.js'
@@ -20,7 +22,10 @@ import {settingsOf} from './settings.js'
 import {type Client, isPersonal, type Login, secretsOf} from './store.js'
 import {replaceLogin} from './store-update.js'
 
-export type LoginOptions = BrowserOptions & LoginRequest
+export interface LoginOptions extends BrowserOptions, LoginRequest {
+  /** The server's entry with each `${cmd:…}` in place of its output. */
+  identity?: ServerEntry
+}
 
 export async function logIn(context: Context, remote: Remote, given: LoginOptions): Promise<Login> {
   const {env} = remote.owner
@@ -45,11 +50,19 @@ export async function logIn(context: Context, remote: Remote, given: LoginOption
   const callback =
     reused?.callback ?? (await Callback.listen(choices.redirectUri ?? DEFAULT_REDIRECT_URI, callbackPort))
   const flow = {browser: options, callback, context, discovery, isClientGiven: named !== undefined, remote, secretUse}
+  // A secret that the user keeps in a vault stays out of the token file.
+  const isFromCommand =
+    usesEntrySecret && asObject((given.identity ?? remote.entry).oauth).clientSecret !== named.secret
+  const save = (login: Login): Promise<Login> =>
+    replaceLogin(remote, login, () =>
+      isFromCommand ? {...login, client: {id: named.id, isSecretInEntry: true}} : login,
+    )
   try {
+    context.signal.throwIfAborted()
     const first = await firstLogin(flow, options, named ?? reused?.client)
-    await replaceLogin(remote, first, () => first)
+    await save(first)
     const login = await ensureRefreshToken(flow, first)
-    if (login !== first) await replaceLogin(remote, login, () => login)
+    if (login !== first) await save(login)
     await callback.close(`Logged in to ${url.host}`, 'You can close this tab and go back to the terminal.')
     return login
   } catch (thrown) {

@@ -7,6 +7,7 @@ import {clientProof} from './client-proof.js'
 import {tokenFile} from './location.js'
 import {clientCredentialsOf} from './client-credentials.js'
 import {oauthFailure, oauthFetch} from './oauth-fetch.js'
+import {withSecret} from './secret-binding.js'
 import {isPersonal, type Login, readTokenFile, secretsOf} from './store.js'
 import {updateTokenFile} from './store-update.js'
 
@@ -46,7 +47,8 @@ async function revoke(remote: Remote, login: Login): Promise<Logout> {
 
 async function revokeToken(remote: Remote, login: Login, token: string, kind: string): Promise<void> {
   const credentials = clientCredentialsOf(remote.owner.env)
-  const client = !isPersonal(login) && credentials?.id === login.client.id ? credentials : login.client
+  const client =
+    !isPersonal(login) && credentials?.id === login.client.id ? credentials : withSecret(remote, login.client)
   const [headers, body] = [new Headers(), new URLSearchParams({token, token_type_hint: kind})]
   await clientProof(client, login, remote.owner)(headers, body, login.revocationEndpoint!)
   const response = await oauthFetch(remote)(login.revocationEndpoint!, {

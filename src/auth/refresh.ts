@@ -3,6 +3,7 @@ import {OAuthError} from '@modelcontextprotocol/client'
 
 import type {Remote} from '../http/remote.js'
 import {bareStatusOf, oauthFailure} from './oauth-fetch.js'
+import {withSecret} from './secret-binding.js'
 import {isNewer, type Login, secretsOf} from './store.js'
 import {replaceLogin} from './store-update.js'
 import {requestTokens} from './token-request.js'
@@ -25,7 +26,7 @@ export function refresh(remote: Remote, stale: Login, isRejected = false): Promi
     // The request spends the token, so there must be room for the next one first.
     reserve()
     try {
-      const tokens = await requestTokens(remote, login, login.client, grant)
+      const tokens = await requestTokens(remote, login, withSecret(remote, login.client), grant)
       const {grantedScope = login.grantedScope, refreshToken = login.refreshToken} = tokens
       return {...login, ...tokens, grantedScope, refreshToken, refusal: undefined}
     } catch (error) {

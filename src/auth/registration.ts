@@ -26,7 +26,7 @@ export function givenClient(
   entry: EntrySettings,
 ): Client | undefined {
   const {clientId, clientMetadataUrl} = (flags.clientId ?? flags.clientMetadataUrl) === undefined ? entry : flags
-  const remembered = previous?.isClientGiven ? previous.client : undefined
+  const remembered = previous?.isClientGiven && !previous.client.isSecretInEntry ? previous.client : undefined
   if (clientId === undefined) {
     if (clientMetadataUrl === undefined) return remembered
     return metadata?.client_id_metadata_document_supported ? {id: clientMetadataUrl} : undefined

@@ -4,7 +4,8 @@ import {CliError} from '../errors.js'
 import type {Remote} from '../http/remote.js'
 import {commandLine} from '../text/command-line.js'
 import {tokenFile} from './location.js'
-import {type AuthorityName, isSameAuthority, readTokenFile, type TokenFile} from './store.js'
+import {settingsOf} from './settings.js'
+import {type AuthorityName, type Client, isSameAuthority, readTokenFile, type TokenFile} from './store.js'
 import {updateTokenFile} from './store-update.js'
 
 export interface SecretUse extends AuthorityName {
@@ -26,6 +27,20 @@ export function bindSecret(remote: Remote, use: SecretUse): Promise<void> {
     if (file.secretBindings.some((binding) => binding.server === server && binding.clientId === clientId)) return
     return {...file, secretBindings: [...file.secretBindings, {server, clientId, issuer, listedUrl}]}
   })
+}
+
+/** A stored client with its secret, which may be in the entry. */
+export function withSecret({entry, owner}: Remote, client: Client): Client {
+  if (!client.isSecretInEntry) return client
+  const {clientId, clientSecret: secret} = settingsOf(entry)
+  owner.hide(secret)
+  if (secret && clientId === client.id) return {...client, secret}
+  throw new CliError(
+    'AUTH_FAILED',
+    `The secret of the client ${client.id} comes from a command in a server’s entry, and is not stored.`,
+    'Give --server the name of that entry, which mcpcli servers lists.',
+    {unsent: true},
+  )
 }
 
 function check({logins, secretBindings}: TokenFile, server: string, use: SecretUse): void {

@@ -16,6 +16,8 @@ export interface Client {
   /** The one that it was registered with. */
   authMethod?: string
   id: string
+  /** Its secret comes from a command in the server's entry, and is not stored. */
+  isSecretInEntry?: boolean
   /** Set for a client that mcpcli registered. */
   redirectUri?: string
   secret?: string

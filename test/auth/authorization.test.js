@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import {readFileSync} from 'node:fs'
 
 import {freePort, listen} from '../support/listeners.js'
 import {expireTokens, Issuer, reply, tokenFiles} from '../support/oauth.js'
@@ -114,6 +115,22 @@ describe('the client of a login', () => {
     other.metadata = {}
     await user.logIn(server)
     assert.equal(other.at('/token').at(-1).headers.authorization, `Basic ${btoa('mine:from-config')}`)
+  })
+
+  inMemory('takes a secret that came from a command from the entry each time', async ({box, issuer, server, user}) => {
+    const identity = {oauth: {clientId: 'mine', clientSecret: '${cmd:vault}'}}
+    user.oauth = {clientId: 'mine', clientSecret: 'from-vault'}
+    await user.logIn(server, {identity})
+    issuer.access.clear()
+    user.oauth = undefined
+    await refused(user.call(server), /is not stored[^]*the name of that entry/)
+    user.oauth = {clientId: 'mine', clientSecret: 'rotated'}
+    await user.call(server)
+    assert.deepEqual(
+      issuer.refreshes.map(({headers}) => headers.authorization),
+      [`Basic ${btoa('mine:rotated')}`],
+    )
+    assert.doesNotMatch(readFileSync(tokenFiles(box)[0], 'utf8'), /from-vault|rotated/)
   })
 })
 

@@ -32,6 +32,16 @@ describe('a refresh', () => {
     }
   })
 
+  inMemory('that a new login has sent is stored, though that is interrupted', async ({issuer, server, user}) => {
+    await user.logIn(server)
+    issuer.intercept['/token'] = (response) => {
+      user.interrupts.raise('SIGINT')
+      return setTimeout(reply, 20, response, 200, {access_token: 'next', refresh_token: 'the-only-one'})
+    }
+    await assert.rejects(user.logIn(server), {code: 'INTERRUPTED'})
+    assert.deepEqual([user.logins[0].refreshToken, issuer.at('/authorize').length], ['the-only-one', 1])
+  })
+
   inMemory('changes nothing after a lost connection, a 429 or a 5xx', async ({issuer, server, user}) => {
     await user.logIn(server)
     issuer.access.clear()

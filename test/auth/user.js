@@ -20,6 +20,8 @@ export class User {
   /** Opens the URL that a login shows, and resolves to the last page. */
   browse = browse
   env = {}
+  /** Those of the command that is running. */
+  interrupts
   /** The `oauth` of the server's entry. */
   oauth
   /** A promise of the browser's last page. */
@@ -74,6 +76,7 @@ export class User {
     const open = (path) => createReadStream(resolve(cwd, path))
     const env = {HOME: home, ...this.env}
     const context = new Context({cwd, env, open, stderr: sink, stdinIsTerminal: () => false, stdout: sink})
+    this.interrupts = context.interrupts
     try {
       const entry = {oauth: this.oauth, url: server.target}
       return await work(remoteFor(entry, context, await withClientSecrets(context)), context)

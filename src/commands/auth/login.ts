@@ -101,6 +101,7 @@ No browser is needed with MCPCLI_CLIENT_ID and a secret in MCPCLI_CLIENT_SECRET 
     const login = await logIn(context, remote, {
       ...settings,
       challenge: await probe(context, target, (interaction) => this.record(interaction, flags)),
+      identity: target.server.identity,
       mayPaste: true,
       opensBrowser: !flags['no-browser'],
       serverWords: this.serverWords(input, target.server),
