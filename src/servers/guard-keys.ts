@@ -7,7 +7,16 @@ import {foldName} from '../text/suggest.js'
 /** For each guard, its spellings here and in other programs. A key near one of those is taken for it. */
 const SPELLINGS = {
   includeTools: ['includetools', 'enabledtools', 'allowedtools'],
-  excludeTools: ['excludetools', 'disabledtools', 'disallowedtools', 'deniedtools', 'denytools', 'blockedtools'],
+  excludeTools: [
+    'excludetools',
+    'disabledtools',
+    'disallowedtools',
+    'deniedtools',
+    'denytools',
+    'blockedtools',
+    'hiddentools',
+    'ignoredtools',
+  ],
   disabled: ['disabled'],
   enabled: ['enabled'],
   readOnly: ['readonly', 'isreadonly', 'readonlymode', 'readonlyhint'],
@@ -15,9 +24,10 @@ const SPELLINGS = {
 
 /** Words that are too short or too common to have near misses. */
 const WORDS = {
-  includeTools: /^(?:(?:only)?tools|toolfilter|allow(?:ed)?|(?:tools?)?(?:allow|white)list)$/,
-  excludeTools: /^(?:deny|denied|(?:tools?)?(?:deny|block|black)list)$/,
+  includeTools: /^(?:(?:only)?tools|toolfilter|include|allow(?:ed)?|(?:tools?)?(?:allow|white)list)$/,
+  excludeTools: /^(?:deny|denied|exclude|(?:tools?)?(?:deny|block|black)list)$/,
   disabled: /^(?:isdisabled|isenabled)$/,
+  enabled: /^isactive$/,
 }
 
 /** The right spelling of the guard that an unknown key of an entry was meant to be. */

@@ -13,9 +13,18 @@ describe('an entry’s guards', () => {
   scenario('a near miss, or another program’s word, breaks the entry and is spelt out', async (box) => {
     const slips = {
       disabled: ['Disabled', 'disable', 'disbaled', 'isDisabled'],
-      enabled: ['Enabled', 'enable'],
-      excludeTools: ['excludedTools', 'exclude_tools', 'exclude-tool', 'disallowedTools', 'deny', 'DisabledTools'],
-      includeTools: ['tools', 'includedTools', 'allowedTools', 'enabledTools', 'allow', 'toolAllowlist'],
+      enabled: ['Enabled', 'enable', 'isActive'],
+      excludeTools: [
+        'excludedTools',
+        'exclude_tools',
+        'exclude-tool',
+        'disallowedTools',
+        'deny',
+        'exclude',
+        'hiddenTools',
+        'DisabledTools',
+      ],
+      includeTools: ['tools', 'includedTools', 'allowedTools', 'enabledTools', 'allow', 'include', 'toolAllowlist'],
       locked: ['locked'],
       readOnly: ['readonly', 'read_only', 'read-only', 'isReadOnly'],
     }
