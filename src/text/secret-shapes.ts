@@ -5,12 +5,14 @@ export interface Span {
   end: number
   /** Nothing but its length speaks for it, as with the value of any URL parameter. */
   isGuess?: boolean
+  /** It is a random part of a URL, which may as well be an id, such as that of a commit. */
+  mayBeId?: boolean
   start: number
 }
 
 // Names are tested as lower-case words joined by spaces.
 const SECRET_WORD =
-  /(?:token|secrets?|passw(?:or)?ds?|passphrase|credentials?|cookies?|signature|authorization|pwd|(?:api|access|secret|private|auth|app|license)keys?)\b|\b(?:o?auth|bearer|creds|dsn|jwt|pass|pat|pw|sig)\b|(?<!\b(?:cache|foreign|issue|partition|primary|project|public|sort|space) )\bkey\b/
+  /(?:(?<!\b(?:continuation|next|page) )token|secrets?|passw(?:or)?ds?|(?<!by|com|sur)pass(?:phrase)?|credentials?|cookies?|signature|authorization|pwd|(?:api|access|secret|private|auth|app|license)keys?)\b|\b(?:o?auth|bearer|creds|dsn|jwt|pat|pw|sig)\b|(?<!\b(?:cache|foreign|issue|partition|primary|project|public|sort|space) )\bkey\b/
 // AUTH_MODE and --token-file say something about a secret, and are none.
 const ABOUT_A_SECRET =
   /^(?:no|use|enable|disable|skip) | (?:backend|dir|enabled|endpoint|env|file|format|host|length|limit|method|mode|name|path|port|provider|required|scheme|scopes?|sock|stdin|store|timeout|ttl|type|uri|url|user|username|var)$/
@@ -30,10 +32,14 @@ const PLACES = [
   /\bBearer +([\w~+/.=-]{8,})/dg,
   // The password of a URL, or the token that stands alone before its host.
   /:\/\/[^/\s:@]*:([^/\s]+)@/dg,
+  /:\/\/[^/\s:@]*:(?!\d*[/?#]|\$)([^\s@]{1,256})@/dg,
   /\bhttps?:\/\/([^/\s:@]+)@/dgi,
   // user:password@tcp(host), but not npm:package@version or image:tag@sha256:digest.
   /(?<=^|[\s='"])(?!(?:npm|jsr|jdbc|github|gitlab|mailto):)[\w.-]+:(?!\/\/)(\S{1,256})@(?!sha\d+:|latest\b)(?=[a-z/[]|\d+(?:\.\d+){3})/dgi,
   /\bjdbc:oracle:\w+:\w+\/(\S{1,256})@/dgi,
+  // curl's --user=name:password, and the password of MySQL's -p, which takes no space.
+  /^--user=\D[^:]*:(.+)/dg,
+  /^-p(?=.*[a-z])(?=.*[\d!@#%^&*])([^\s=/:]{8,})$/dg,
   // No package or file is named like these: a word with a long random stretch.
   /(?<=^|\s)((?=[\w-]{0,256}?(?=[a-z]{0,64}\d)(?=\d{0,64}[a-z])[a-z\d]{20})\w[\w=-]*)(?=$|\s)/dgi,
 ]
@@ -42,7 +48,7 @@ const LONG_SEGMENT = /(?<=[^/]\/)[\w=+%-]{20,}(?=$|[/?#])/g
 const PARAMETER_VALUE = /(?<=[?&][\w.%-]{1,64}=)[^&#]{8,}/g
 // A name and what parts it from its value: `a=`, `a: `, `"a":`, and `--a ` inside a line for a shell.
 const NAME =
-  /(?<![\w.-])(?:([\w.-]+)(?:\]? ?:?=|\\?["'] ?: ?|: +)|(?<=^|[='"])([\w-]+):(?!\/\/)|(--?[\w.-]+) +(?![\s-]))/g
+  /(?<![\w.-])(?:([\w.-]+)(?:\]? ?:?=|\\?["'] ?: ?|: +)|(?<=^\/?|[='"])([\w-]+):(?!\/\/)|(--?[\w.-]+) +(?![\s-]))/g
 const QUOTED_VALUE = /^(\\?["'])((?:\\.|.)*?)\1/s
 const SCHEME = /^(?:Basic|Bearer|Digest|Token|ApiKey|Bot|Key) +/i
 
@@ -65,6 +71,14 @@ export function isNamedSecret(name: string, value: string): boolean {
   return value !== '' && namesSecret(name) && !SETTING.test(value) && !isPath
 }
 
+/** Whether a word is a `key=value` whose key names a secret. */
+export function isSecretPair(word: string): boolean {
+  const [, key = '', value = ''] = /^([^=]+)=(.*)/s.exec(word) ?? []
+  // As a tool's argument, a `key` is mostly that of a keyboard or a table, and `auth` a switch.
+  if (/^(?:.*\]\.)?key:?$/i.test(key)) return looksRandom(value)
+  return namesSecret(key) && !(/^o?auth:?$/i.test(key) && SETTING.test(value))
+}
+
 /** Whether a value could be a secret whatever its name: it is no path, URL, JSON, or row of words and numbers. */
 export function looksRandom(value: string): boolean {
   return value.length >= MIN_UNNAMED_LENGTH && !PATH.test(value) && !/:\/\/|^[[{]/.test(value) && !isOrdinary(value)
@@ -84,7 +98,8 @@ export function findSecrets(word: string, previous = ''): Span[] {
   const merged: Span[] = []
   for (const span of spans.sort((a, b) => a.start - b.start)) {
     const last = merged.at(-1)
-    if (last && span.start < last.end) last.end = Math.max(last.end, span.end)
+    if (last && span.start < last.end)
+      Object.assign(last, {end: Math.max(last.end, span.end), mayBeId: last.mayBeId && span.mayBeId})
     else merged.push(span)
   }
   return merged
@@ -137,7 +152,9 @@ function* inUrls(word: string): Generator<Span> {
   for (const {0: url, index: start} of word.matchAll(URL_LIKE)) {
     if (word.endsWith('file', start)) continue
     const segments = [...url.matchAll(LONG_SEGMENT)].filter(([segment]) => looksRandom(segment))
+    // A webhook's URL is its only credential.
+    const mayBeId = !/hook/i.test(url)
     for (const {0: value, index} of [...segments, ...url.matchAll(PARAMETER_VALUE)])
-      yield {end: start + index + value.length, isGuess: !looksRandom(value), start: start + index}
+      yield {end: start + index + value.length, isGuess: !looksRandom(value), mayBeId, start: start + index}
   }
 }

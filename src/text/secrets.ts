@@ -1,7 +1,8 @@
 // Knows the credentials in play, so that no notice or error shows one.
 import type {Environment} from '../environment.js'
 import type {ServerEntry} from '../plugin-api.js'
-import {findSecrets, isNamedSecret, looksRandom, namesSecret, withoutScheme} from './secret-shapes.js'
+import {OWN_WORDS} from './secret-own-words.js'
+import {findSecrets, isNamedSecret, isSecretPair, looksRandom, namesSecret, withoutScheme} from './secret-shapes.js'
 
 export const MASK = '***'
 
@@ -38,12 +39,12 @@ export class Secrets {
 
   /** Whether a command's words hold a known secret, one that shows by its form, or a pair whose key names one. */
   areIn(words: string[]): boolean {
-    return words.some(
-      (word, index) =>
-        this.mask(word) !== word ||
-        namesSecret(/^([^=]+)=/.exec(word)?.[1] ?? '') ||
-        findSecrets(word, words[index - 1]).some(({isGuess}) => !isGuess),
-    )
+    return words.some((word, index) => {
+      if (this.mask(word) !== word || isSecretPair(word)) return true
+      // The key of the pair has been judged, and only its value is left.
+      const rest = word.replace(/^[^=\s]+=/, (key) => (/^\w[\w.[\]-]*:?=$/.test(key) ? 'value=' : key))
+      return findSecrets(rest, words[index - 1]).some(({isGuess, mayBeId}) => !isGuess && !mayBeId)
+    })
   }
 
   mask(text: string): string {
@@ -98,9 +99,16 @@ export function basicCredentials({password, username}: URL): string {
 function maskOne(text: string, {after = '', isCertain, value}: Secret): string {
   if (after || isCertain || !PLAIN_WORD.test(value) || looksRandom(value))
     return text.replaceAll(after + value, () => after + MASK)
+  if (OWN_WORDS.has(value)) return maskAsValue(text, value)
   const wholeWord = new RegExp(`(?<![a-z\\d])${value}(?![a-z\\d]|://)`, 'g')
   const isPath = (word: string): boolean => /[/\\]/.test(word) && !word.includes('://')
   return text.replace(/[^\s"'=]+/g, (word) => (isPath(word) ? word : word.replace(wholeWord, MASK)))
+}
+
+/** Only where it stands as a value: after `=`, in quotes, or after a name such as `password`. */
+function maskAsValue(text: string, word: string): string {
+  const place = new RegExp(`(?<=([\\w-]{1,64}):? |[="'])${word}(?![\\w/\\\\.:-]?\\w)`, 'g')
+  return text.replace(place, (found, name?: string) => (name === undefined || namesSecret(name) ? MASK : found))
 }
 
 function* secretsOf({args = [], env = {}, headers = {}, url}: ServerEntry, inherited: Environment): Generator<Secret> {

@@ -36,7 +36,8 @@ describe('what a secret looks like', () => {
     "--header 'X-Api-Key: SECRET' --header Authorization:SECRET",
     `--config '{"apiKey":"SECRET","maxTokens":5,"auth":{"secret": "SECRET"}}'`,
     `-c 'A_TOKEN=SECRET run --password "SECRET" -H "Cookie: SECRET" --fast'`,
-    '-u me:SECRET',
+    '-u me:SECRET --user=me:SECRET',
+    '--requirepass SECRET SSHPASS=SECRET /password:SECRET',
   ]
   for (const shape of SHAPES)
     it(`is known in ${shape}`, () => {
@@ -51,6 +52,10 @@ describe('what a secret looks like', () => {
       [{url: '${BASE}/mcp?token=${T:-hunter}'}, '${BASE}/mcp?token=${T:-***}'],
       [{url: 'https://me:hunter@a.example:${PORT}/mcp?k=hunterhunter'}, 'https://me:***@a.example:${PORT}/mcp?k=***'],
       [{url: 'https://a.example/s/0123456789abcdefghijk/mcp'}, 'https://a.example/s/***/mcp'],
+      [
+        {args: ['-phunter2hunter', '-p8080:80', '-python3', 'amqp://me:a/b@host', 'http://host:80/a@b'], command: 'x'},
+        'x -p*** -p8080:80 -python3 amqp://me:***@host http://host:80/a@b',
+      ],
       [{command: 'npx thing --password hunter --fast'}, "'npx thing --password *** --fast'"],
       [{args: ['sk-hunter0123456789abcdefghij', 'hunter22'], command: 'x', env: {A_KEY: 'hunter22'}}, 'x *** ***'],
     ]
@@ -67,7 +72,7 @@ describe('what a secret looks like', () => {
   it('goes by the words of a name', () => {
     const [yes, no] = [
       'apiKey STRIPE_KEY db.password accesstoken GH_PAT SECRET_KEY_BASE',
-      'author keyword monkey AUTH_MODE max_tokens sortKey PATH compass',
+      'author keyword monkey AUTH_MODE max_tokens sortKey PATH compass bypass pageToken',
     ]
     assert.deepEqual(`${yes} ${no}`.split(' ').filter(namesSecret), yes.split(' '))
   })
@@ -84,6 +89,16 @@ describe('what a secret looks like', () => {
     const text = 'city is required; saved production/a.png in us-east-1 and /var/lib/postgres, as postgresql'
     assert.equal(secrets.mask(text), text)
     assert.equal(secrets.mask('bad password "postgres" at /?stage=production'), 'bad password "***" at /?stage=***')
+  })
+
+  it('leaves our own words alone, even if one of them is the password', () => {
+    const secrets = knowing({env: {PASSWORD: 'server'}})
+    const text = 'The server exited. Choose one with --server, as in --server=server.js'
+    assert.equal(secrets.mask(text), text)
+    assert.equal(
+      secrets.mask('-e PASSWORD=server, {"pw":"server"}, wrong password: server.'),
+      '-e PASSWORD=***, {"pw":"***"}, wrong password: ***.',
+    )
   })
 
   it('tells which lines hold one', () => {

@@ -94,6 +94,8 @@ describe('the shell’s history', () => {
   scenario('holds ordinary lines exactly as they were typed', async (box) => {
     const lines = [
       'get_secret id=5',
+      'press_key key=Enter auth=true items[0].key=user:1 page_token=abc',
+      'fetch url=https://example.com/a/commit/0123456789abcdef0123456789abcdef01234567?v=dQw4w9WgXcQ',
       'describe refresh_token',
       't max_tokens=100 author=me sort_key=name',
       't folder=harbour/tmp  path=/a/token.txt ',
@@ -108,6 +110,12 @@ describe('the shell’s history', () => {
       't a=hunter2hunter2',
       't a=two words',
       't password=x',
+      't key=k3J9x2Qm7Zp1',
+      't api.key=Enter',
+      't auth=sesame',
+      't url=https://example.com/?token=abcdefghij',
+      't url=https://hooks.example.com/services/0123456789abcdef0123456789',
+      't auth="Bearer abcdefghij"',
       't "api_key=open',
       't a:=\'{"token":"x"}\'',
       ' t',
