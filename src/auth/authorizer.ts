@@ -8,6 +8,7 @@ import type {HttpRequest} from '../http/request.js'
 import {type Challenge, credentialRefused, detailsOf, loginRequired, readChallenge} from './challenge.js'
 import {currentLogin, identityOf} from './current-login.js'
 import {type ClientCredentials, clientCredentialsOf} from './client-credentials.js'
+import {withLoginLine} from './login-line.js'
 import {isExpired, isPersonal, type Login, secretsOf} from './store.js'
 
 const MAX_SENDS = 4
@@ -48,7 +49,9 @@ export class Authorizer {
 
     // A stream is resumed for a request that has run, which no login may send again.
     const unsent = (error: unknown): never => {
-      throw toCliError(error).with({unsent: !isResuming(request)})
+      throw withLoginLine(toCliError(error), {serverWords: ['-s', remote.url!.href]}).with({
+        unsent: !isResuming(request),
+      })
     }
     let login = refusal ? undefined : this.#currentLogin()
     let mayRenew = true

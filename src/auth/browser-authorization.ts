@@ -37,8 +37,8 @@ export async function authorizeInBrowser(
   const done = new AbortController()
   const giveUp = (): void => {
     const hint =
-      `If the provider refused the redirect to ${callback.url}, give mcpcli auth login the registered one with ` +
-      '--redirect-uri URI. For a browser on another machine use --no-browser, and for more time --timeout.'
+      'For a browser on another machine use --no-browser, and for more time --timeout. If the provider refused the ' +
+      `redirect to ${callback.url}, give the registered one: mcpcli auth login --redirect-uri URI`
     givenUp.reject(new CliError('TIMEOUT', `No answer came back from the browser within ${waitSeconds} s.`, hint))
   }
   const timer = setTimeout(giveUp, Math.min(waitSeconds * 1000 || Infinity, FOREVER_MS))

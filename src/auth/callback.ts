@@ -41,7 +41,11 @@ export class Callback {
       callback.#stop()
       const reason = hasCode(cause, 'EADDRINUSE') ? 'it is in use' : messageOf(cause)
       const message = `Cannot wait for the browser on port ${port}: ${reason}.`
-      throw new CliError('AUTH_FAILED', message, 'Free it, or choose another with mcpcli auth login --callback-port.')
+      throw new CliError(
+        'AUTH_FAILED',
+        message,
+        'Free it, or choose another with: mcpcli auth login --callback-port PORT',
+      )
     }
     callback.url = withPort(redirectUri, port)
     return callback

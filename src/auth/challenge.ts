@@ -37,7 +37,7 @@ export function loginRequired(status: number, challenge: Challenge, login?: Logi
       ? 'The server no longer accepts the login'
       : 'The server wants a login'
   const message = `${problem} (HTTP ${status}).${needsScope ? '' : explainRefusal(login)}`
-  return new CliError('AUTH_REQUIRED', message, 'Log in with mcpcli auth login.', {
+  return new CliError('AUTH_REQUIRED', message, 'Log in with: mcpcli auth login', {
     challenge: needsScope ? {...challenge, scope: computeScopeUnion(login?.scope, scope)} : challenge,
     httpStatus: status,
     unsent: true,

@@ -91,8 +91,8 @@ function explain(error: unknown, credentials: ClientCredentials): CliError {
   const who = accountOf(credentials).subject ?? `the client ${credentials.id}`
   const variables = credentials.grant === 'enterprise' ? 'MCPCLI_IDP_* and MCPCLI_CLIENT_*' : 'MCPCLI_CLIENT_*'
   const hints: Record<string, string> = {
-    invalid_scope: 'Set MCPCLI_CLIENT_SCOPE, or take the server’s present scope with mcpcli auth login.',
-    invalid_target: 'Run mcpcli auth login with --no-resource, or with another --resource.',
+    invalid_scope: 'Set MCPCLI_CLIENT_SCOPE, or take the server’s present scope with: mcpcli auth login',
+    invalid_target: 'The provider may want another --resource. To send none, run: mcpcli auth login --no-resource',
   }
   const hint = error instanceof OAuthError ? asString(getOwn(hints, error.code)) : undefined
   return oauthFailure(error, `log in as ${who}`, hint ?? `Check the ${variables} variables.`)

@@ -13,7 +13,7 @@ import {clientCredentialsOf} from './client-credentials.js'
 import {logInClient} from './client-grants.js'
 import {loginsOf} from './current-login.js'
 import {discover, type Discovery, type LoginRequest} from './discovery.js'
-import {loginAgainWith} from './login-line.js'
+import {loginAgainWith, withLoginLine} from './login-line.js'
 import {oauthFailure} from './oauth-fetch.js'
 import {givenClient, register, reuseRegistration} from './registration.js'
 import {chooseScope, OFFLINE_ACCESS, wordsOf} from './scope.js'
@@ -27,10 +27,21 @@ export interface LoginOptions extends BrowserOptions, LoginRequest {
   identity?: ServerEntry
 }
 
-export async function logIn(context: Context, remote: Remote, given: LoginOptions): Promise<Login> {
+export function logIn(context: Context, remote: Remote, given: LoginOptions): Promise<Login> {
+  const options = {...given, serverWords: given.serverWords ?? ['-s', remote.url!.href]}
+  return runLogin(context, remote, options).catch((error: unknown): never => {
+    const own = findCliError(error)
+    throw own ? withLoginLine(own, options) : error
+  })
+}
+
+async function runLogin(
+  context: Context,
+  remote: Remote,
+  options: LoginOptions & {serverWords: string[]},
+): Promise<Login> {
   const {env} = remote.owner
   const url = remote.url!
-  const options = {...given, serverWords: given.serverWords ?? ['-s', url.href]}
   const entry = settingsOf(remote.entry)
   remote.owner.hide(entry.clientSecret)
   const credentials = (options.clientId ?? options.clientMetadataUrl) === undefined && clientCredentialsOf(env)
@@ -52,7 +63,7 @@ export async function logIn(context: Context, remote: Remote, given: LoginOption
   const flow = {browser: options, callback, context, discovery, isClientGiven: named !== undefined, remote, secretUse}
   // A secret that the user keeps in a vault stays out of the token file.
   const isFromCommand =
-    usesEntrySecret && asObject((given.identity ?? remote.entry).oauth).clientSecret !== named.secret
+    usesEntrySecret && asObject((options.identity ?? remote.entry).oauth).clientSecret !== named.secret
   const save = (login: Login): Promise<Login> =>
     replaceLogin(remote, login, () =>
       isFromCommand ? {...login, client: {id: named.id, isSecretInEntry: true}} : login,
@@ -118,6 +129,7 @@ function explain(error: unknown, {authority, resource}: Discovery, request: Logi
   let hint = 'Start the login again, or tell the server’s operator.'
   if (resource && (code === 'invalid_target' || /\bresource\b(?! owner)/i.test(message)))
     hint = `The provider may want another --resource than ${resource}. To send none, run: ${loginAgainWith(request, {resource: false})}`
-  else if (code === 'invalid_scope') hint = 'Name the scopes that the provider knows with mcpcli auth login --scope.'
+  else if (code === 'invalid_scope')
+    hint = 'Name the scopes that the provider knows with: mcpcli auth login --scope SCOPES'
   return findCliError(error) ?? oauthFailure(error, `log in at ${authority.issuer}`, hint)
 }

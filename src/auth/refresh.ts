@@ -31,7 +31,7 @@ export function refresh(remote: Remote, stale: Login, isRejected = false): Promi
       return {...login, ...tokens, grantedScope, refreshToken, refusal: undefined}
     } catch (error) {
       if (error instanceof OAuthError) return refused(login, error, isRejected)
-      throw oauthFailure(error, 'refresh the login', 'Try again, or log in anew with mcpcli auth login.')
+      throw oauthFailure(error, 'refresh the login', 'Try again, or log in anew with: mcpcli auth login')
     }
   })
 }

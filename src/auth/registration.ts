@@ -14,7 +14,7 @@ import {refresh} from './refresh.js'
 import {type EntrySettings, portOf, type Settings, withPort} from './settings.js'
 import type {Client, Login} from './store.js'
 
-const GIVE_CLIENT = 'Register a client with the provider, and name it with mcpcli auth login --client-id ID.'
+const GIVE_CLIENT = 'Register a client with the provider, and name it with: mcpcli auth login --client-id ID'
 /** Best first. Providers disagree on whether `client_id` belongs in the body beside Basic. */
 const AUTH_METHODS = ['none', 'client_secret_post', 'client_secret_basic']
 

@@ -95,6 +95,11 @@ export function flagsOf(settings: Settings): string[] {
   })
 }
 
+export function withoutFlag<T extends Settings>(settings: T, flag: string): T {
+  const [key] = Object.entries(FLAGS).find(([, name]) => name === flag.replace('--no-', '--')) ?? []
+  return key ? {...settings, [key]: undefined} : settings
+}
+
 export type Choices = Pick<Login, 'callbackPort'> & {choices: LoginChoices}
 
 /** What holds for this login, in the form in which it is remembered for the next. */

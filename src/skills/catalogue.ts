@@ -28,7 +28,7 @@ export async function findSkill(call: Call, word: string, listLine: string): Pro
   const isManifest = word.endsWith(`/${MANIFEST}`)
   const uri = isManifest ? word : `${word.replace(/\/$/, '')}/${MANIFEST}`
   const whole = (entry: JsonObject): Found => {
-    const skill = readSkill(entry)
+    const skill = readSkill(entry, call.requester.serverWords)
     return {file: skill.files[0], skill}
   }
   // A list may be long, and need not hold every skill.
@@ -43,7 +43,7 @@ export async function findSkill(call: Call, word: string, listLine: string): Pro
 
   const holder = listed.find(({resources}) => asArray(resources).some((file) => asObject(file).uri === word))
   if (holder) {
-    const skill = readSkill(holder)
+    const skill = readSkill(holder, call.requester.serverWords)
     return {file: skill.files.find((file) => file.uri === word)!, skill}
   }
   const unlisted = !isManifest && URL.canParse(word) && (await getEntry(call, uri))

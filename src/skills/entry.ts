@@ -1,6 +1,7 @@
 // A skill's entry, which names every file of the skill with its size and digest.
 import {CliError} from '../errors.js'
 import {asObject, asString, isObject, type JsonObject} from '../json/values.js'
+import {serverLine} from '../text/server-line.js'
 
 export interface SkillFile {
   /** Absent, with `size`, in a skill that the server generates. */
@@ -31,7 +32,7 @@ export function skillFault(uri: string, problem: string, hint = 'Try again, or t
   return new CliError('PROTOCOL', `The skill ${uri} is refused: ${problem}.`, hint)
 }
 
-export function readSkill(entry: JsonObject): Skill {
+export function readSkill(entry: JsonObject, serverWords?: string[]): Skill {
   const {frontmatter, resources} = entry
   const uri = String(entry.uri)
   if (!uri.endsWith(`/${MANIFEST}`)) throw skillFault(uri, `its URI does not end in /${MANIFEST}`)
@@ -43,7 +44,7 @@ export function readSkill(entry: JsonObject): Skill {
     new CliError(
       'LIMIT',
       `The skill ${uri} is past the limit of ${limit}.`,
-      'Read its files with mcpcli resources read.',
+      `Read its files one by one, as in: ${serverLine(['resources', 'read'], serverWords, [uri])}`,
     )
   if (resources.length > MAX_FILES) throw tooLarge(`${MAX_FILES} files`)
   const files = resources.map((resource) => readFile(uri, asObject(resource)))

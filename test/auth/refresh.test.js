@@ -50,7 +50,7 @@ describe('a refresh', () => {
       [(response) => reply(response, 503, {error: 'invalid_grant'}), /Cannot refresh.*HTTP 503/],
       [(response) => reply(response, 429, {error: 'slow_down'}), /Cannot refresh.*HTTP 429/],
       [(response) => response.destroy(), /Cannot refresh.*was lost/],
-      [(response) => response.end('access_token=abc'), /Cannot refresh.*not JSON/],
+      [(response) => response.end('access_token=abc'), /Cannot refresh.*not JSON[^]*mcpcli auth login -s http\S+$/],
     ]) {
       issuer.intercept['/token'] = fault
       await assert.rejects(
