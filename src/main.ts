@@ -4,7 +4,9 @@ import type {Config} from '@oclif/core/config'
 import {commandFinder} from './cli/dispatch.js'
 import {processContext} from './cli/process-context.js'
 import {COMMANDS} from './commands.js'
+import type {ShellRequest} from './keep-alive/caller-shell.js'
 import type {Failure} from './keep-alive/failure.js'
+import type {ShellResult} from './servers/user.js'
 
 const findCommand = commandFinder(COMMANDS)
 
@@ -37,4 +39,9 @@ export async function loadCommands(): Promise<Record<string, unknown>> {
 /** For the launcher, which holds no code that prints an error. */
 export async function reportKeeperFailure(failure: Failure): Promise<number> {
   return (await import('./keep-alive/failure.js')).reportFailure(failure)
+}
+
+/** For the launcher too, when a kept command needs a secret from a command. */
+export async function runKeeperShell(request: ShellRequest): Promise<ShellResult> {
+  return (await import('./keep-alive/caller-shell.js')).runShell(request)
 }

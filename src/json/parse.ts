@@ -1,6 +1,7 @@
 // JSON.parse with a nesting limit and exact numbers. Only text that holds such a number is read twice.
 import {MAX_NESTING, tooDeep} from '../limits.js'
 import {ExactNumber, numberFrom, roundedValue} from './exact.js'
+import {announceIfLarge} from './large-texts.js'
 import {type Token, tokensOf} from './scan.js'
 import {getOwn, isContainer, type JsonObject, setOwn} from './values.js'
 
@@ -16,19 +17,19 @@ const PROTOCOL_NUMBERS =
 
 /** For a server's messages: integers beyond 2^53 keep their digits. */
 export function parseJson(text: string): unknown {
-  const value: unknown = JSON.parse(text)
+  const value = parse(text)
   return holdsUnsafeNumber(value, 0) ? restoreDigits(value, text) : value
 }
 
 /** For what the user gives: long decimals keep their digits too. */
 export function parseUserJson(text: string): unknown {
-  const value: unknown = JSON.parse(text)
+  const value = parse(text)
   return holdsUnsafeNumber(value, 0) || MAY_ROUND.test(text) ? restoreDigits(value, text) : value
 }
 
 /** For a message that is passed on: each number stays as it was written, since 1 and 1.0 differ in many languages. */
 export function parseVerbatim(text: string): unknown {
-  const value: unknown = JSON.parse(text)
+  const value = parse(text)
   return holdsUnsafeNumber(value, 0) || MAY_CHANGE.test(text) ? restoreDigits(value, text, true) : value
 }
 
@@ -40,6 +41,11 @@ export function tryUserJson(text: string): unknown {
     if (error instanceof SyntaxError) return undefined
     throw error
   }
+}
+
+function parse(text: string): unknown {
+  announceIfLarge(text)
+  return JSON.parse(text)
 }
 
 function holdsUnsafeNumber(value: unknown, depth: number): boolean {

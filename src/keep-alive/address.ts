@@ -11,9 +11,13 @@ import {shortHash} from './hash.js'
 
 /** What a keep-alive process writes into the folder. Any build may read it, so members are only ever added. */
 export interface Address {
+  /** Until this time it may be too busy with a large message to answer. */
+  busyUntil?: number
   id: string
   /** What a caller must say first. */
   password: string
+  /** Of the file that holds this. */
+  path: string
   pid: number
   /** What the process answers. On Windows, any user can take the name of a pipe whose owner has died. */
   proof: string

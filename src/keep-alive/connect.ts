@@ -2,15 +2,15 @@
 import {connect, type Socket} from 'node:net'
 
 import {processStat} from '../files/process-stat.js'
-import type {Address} from './address.js'
+import {type Address, readRecord} from './address.js'
 import {type CallerWire, Wire} from './wire.js'
 
 /** How long the process may leave a ping unanswered. It is read again and again, so it can be cut short. */
 export interface Patience {
-  /** While it is computing, as on a very large result. */
+  /** While it is working on a large message, as its address says. */
   busyMs: number
-  /** While it is doing nothing. */
-  stillMs: number
+  /** At any other time, whether it is stopped or caught in a loop. */
+  silentMs: number
 }
 
 export type Ending = 'closed' | 'silent'
@@ -40,7 +40,7 @@ export async function connectTo(address: Address, patience: Patience): Promise<E
   const socket = await tryConnect(address.socket)
   if (!socket) return 'closed'
   const wire: CallerWire = new Wire(socket)
-  const ended = watchSilence(wire, address.pid, patience)
+  const ended = watchSilence(wire, address, patience)
   return new Promise((resolve) => {
     wire.onFrame = (frame): void => {
       if (frame.type === 'welcome' && frame.proof === address.proof) resolve({ended, wire})
@@ -52,21 +52,29 @@ export async function connectTo(address: Address, patience: Patience): Promise<E
 }
 
 /** Counts ticks and reads no clock, so that the time for which the caller itself was suspended does not count. */
-function watchSilence(wire: CallerWire, pid: number, patience: Patience): Promise<Ending> {
+function watchSilence(wire: CallerWire, {path, pid}: Address, patience: Patience): Promise<Ending> {
   let ending: Ending = 'closed'
-  let [silentMs, stillMs] = [0, 0]
-  let lastCpuTime: number | undefined
+  let [silentMs, unexplainedMs] = [0, 0]
+  let cpuTicks: number | undefined
+  const isBusy = (): boolean => {
+    const before = cpuTicks
+    cpuTicks = processStat(pid)?.cpuTicks
+    // Only Linux tells whether it is really computing.
+    const isStill = cpuTicks !== undefined && cpuTicks === (before ?? cpuTicks)
+    return !isStill && Date.now() < (readRecord<Address>(path)?.busyUntil ?? 0)
+  }
   const timer = setInterval(() => {
     silentMs += TICK_MS
     if (silentMs === 2 * TICK_MS) wire.send({type: 'ping'})
-    const cpuTime = silentMs > 2 * TICK_MS ? processStat(pid)?.cpuTicks : undefined
-    stillMs = lastCpuTime === undefined || cpuTime === lastCpuTime ? stillMs + TICK_MS : 0
-    lastCpuTime = cpuTime
-    if (stillMs < patience.stillMs && silentMs < patience.busyMs) return
+    unexplainedMs = silentMs > 2 * TICK_MS && isBusy() ? 0 : unexplainedMs + TICK_MS
+    if (unexplainedMs < patience.silentMs && silentMs < patience.busyMs) return
     ending = 'silent'
     wire.socket.destroy()
   }, TICK_MS)
-  wire.socket.on('data', () => (silentMs = stillMs = 0))
+  wire.socket.on('data', () => {
+    silentMs = unexplainedMs = 0
+    cpuTicks = undefined
+  })
   return new Promise((resolve) =>
     wire.socket.on('close', () => {
       clearInterval(timer)

@@ -1,10 +1,12 @@
 // The caller's side of a kept command: sends the words, then lends its streams to the keep-alive process.
 import {CliError, codeOf, messageOf} from '../errors.js'
+import type {ShellResult} from '../servers/user.js'
 import type {Caller} from '../terminal/context.js'
 import {interruption, type SignalName} from '../terminal/interrupts.js'
 import {parseSeconds} from '../text/duration.js'
 import type {Address} from './address.js'
 import {connectTo, type Patience} from './connect.js'
+import type {ShellRequest} from './caller-shell.js'
 import type {Failure} from './failure.js'
 import {flagValue} from './shortcuts.js'
 import type {CallerWire, Fault} from './wire.js'
@@ -15,10 +17,10 @@ export interface Forwarded {
   /** Called when the command starts over there. From then on, the caller's signals must go to `relay`. */
   onStart(relay: (name: SignalName) => void): void
   report(failure: Failure): Promise<number>
+  runShell(request: ShellRequest): Promise<ShellResult>
 }
 
-const STILL_MS = 3500
-const BUSY_SECONDS = 30
+const SILENT_MS = 3500
 const AFTER_SIGNAL_MS = 1500
 
 const faultOf = (error: unknown): Fault => ({code: codeOf(error), message: messageOf(error)})
@@ -34,7 +36,7 @@ export async function forward(address: Address, command: Forwarded): Promise<num
 
   const {ended, wire} = line
   let hasOutput = false
-  const status = lendStreams(wire, caller, () => (hasOutput = true))
+  const status = lendStreams(wire, command, () => (hasOutput = true))
   let signal: SignalName | undefined
   command.onStart((name) => {
     signal = name
@@ -71,13 +73,16 @@ function lostKeeper(): CliError {
 }
 
 function patienceFor(argv: string[]): Patience {
-  const seconds = parseSeconds(flagValue(argv, '--timeout', '-t') ?? '') ?? BUSY_SECONDS
-  return {busyMs: seconds === 0 ? Infinity : Math.max(seconds * 1000, STILL_MS), stillMs: STILL_MS}
+  const seconds = parseSeconds(flagValue(argv, '--timeout', '-t') ?? '') ?? 0
+  return {busyMs: seconds === 0 ? Infinity : Math.max(seconds * 1000, SILENT_MS), silentMs: SILENT_MS}
 }
 
 /** Resolves to the command's exit status. */
-function lendStreams(wire: CallerWire, caller: Caller, onOutput: () => void): Promise<number> {
+function lendStreams(wire: CallerWire, command: Forwarded, onOutput: () => void): Promise<number> {
+  const {caller} = command
   const read = lendInput(wire, caller)
+  let shell: AbortController | undefined
+  wire.socket.on('close', () => shell?.abort())
   return new Promise((resolve) => {
     wire.onFrame = (frame, body): void => {
       switch (frame.type) {
@@ -98,7 +103,14 @@ function lendStreams(wire: CallerWire, caller: Caller, onOutput: () => void): Pr
           return void caller.stdin().pause()
         case 'raw-mode':
           return void caller.stdin().setRawMode?.(frame.isRaw)
+        case 'shell':
+          shell = new AbortController()
+          return void command.runShell({caller, command: frame.command, signal: shell.signal}).then(
+            (result) => wire.send({result, type: 'shell-result'}),
+            (error) => wire.send({result: {fault: messageOf(error), stderr: '', stdout: ''}, type: 'shell-result'}),
+          )
         case 'exit':
+          shell?.abort()
           return resolve(frame.status)
       }
     }

@@ -1,6 +1,8 @@
 // The keep-alive process: runs each caller's real command, over servers that stay up in between.
 import {usageError} from '../errors.js'
+import {onLargeText} from '../json/large-texts.js'
 import {open} from '../servers/open.js'
+import type {ShellResult, User} from '../servers/user.js'
 import {Context} from '../terminal/context.js'
 import {report} from '../terminal/report.js'
 import {abortable, deferred} from '../waiting.js'
@@ -54,10 +56,12 @@ export class Keeper {
       this.#hasServed = true
       this.#endIfIdle()
     }, FIRST_CALLER_MS)
+    const stopAnnouncing = onLargeText((length) => this.#listener.announceWork(length))
     try {
       await abortable(this.#idle.promise, signal)
     } finally {
       clearTimeout(timer)
+      stopAnnouncing()
       this.#listener.close()
       await this.#pool.stop(undefined, KEEPER_ENDED)
     }
@@ -110,7 +114,10 @@ export class Keeper {
   async #run(run: Run, wire: KeeperWire): Promise<void> {
     this.#hasServed = true
     const caller = new RemoteCaller(run, wire)
-    const context = new Context(caller)
+    const context: Context & User = new Context(caller)
+    // This process has no terminal for a vault to ask on.
+    if (context.person)
+      context.runInShell = (command): Promise<ShellResult> => abortable(caller.runInShell(command), context.signal)
     const exit = (status: number): void => wire.send({status, type: 'exit'})
     let hasEnded = false
     wire.onFrame = (frame, body): void => {

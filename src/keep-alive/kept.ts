@@ -3,9 +3,11 @@ import {randomBytes} from 'node:crypto'
 
 import {FOREVER_MS} from '../limits.js'
 import type {Connection} from '../mcp/connection.js'
+import type {ServerEntry} from '../plugin-api.js'
 import type {Target} from '../servers/open.js'
 import type {Server} from '../servers/server.js'
 import {type Fingerprint, programFiles} from './fingerprint.js'
+import {withImports} from './imports.js'
 import type {KeptServer} from './keeping.js'
 import type {Label, Mark} from './marks.js'
 import {versionOf} from './traits.js'
@@ -45,7 +47,7 @@ export class Kept implements KeptServer {
   ) {
     this.id = mark.id
     this.key = JSON.stringify(fingerprint)
-    this.#files = programFiles(target.server.entry)
+    this.#files = withImports(programFiles(target.server.entry))
     this.#version = this.#files.map(versionOf).join()
     this.connection = pool.open({...target, server: this.#forEveryCaller(target.server)})
   }
@@ -107,11 +109,13 @@ export class Kept implements KeptServer {
   #forEveryCaller(server: Server): Server {
     const {MCPCLI_READ_ONLY, ...env} = server.entry.env ?? {}
     const isInherited = MCPCLI_READ_ONLY !== server.identity?.env?.MCPCLI_READ_ONLY
-    return {
-      ...server,
-      entry: isInherited ? {...server.entry, env} : server.entry,
-      refreshHeaders: server.refreshHeaders && (() => this.target.server.refreshHeaders!()),
-    }
+    const entry: ServerEntry = {...server.entry, ...(isInherited && {env})}
+    // A secret from a command may have been replaced since the first caller's run of it.
+    if (entry.oauth) Object.defineProperty(entry, 'oauth', {get: () => this.target.server.entry.oauth})
+    const canRefresh = server.refreshHeaders ?? Object.keys(headersFromCommands(server)).length > 0
+    const refreshHeaders = async (): Promise<Record<string, string>> =>
+      this.target.server.refreshHeaders?.() ?? headersFromCommands(this.target.server)
+    return {...server, entry, refreshHeaders: canRefresh ? refreshHeaders : undefined}
   }
 
   #startClock(): void {
@@ -124,6 +128,12 @@ export class Kept implements KeptServer {
 
 export function newId(): string {
   return randomBytes(4).toString('hex')
+}
+
+function headersFromCommands({entry, identity = entry}: Server): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(entry.headers ?? {}).filter(([name, value]) => identity.headers?.[name] !== value),
+  )
 }
 
 function fromNow(seconds: number): number {

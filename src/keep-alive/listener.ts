@@ -12,12 +12,13 @@ import {newId} from './kept.js'
 import type {Traits} from './traits.js'
 import {type KeeperWire, Wire} from './wire.js'
 
-const PATIENCE = {busyMs: 250, stillMs: 250}
+const PATIENCE = {busyMs: 250, silentMs: 250}
 const MOST_SHORTCUTS = 200
+/** Far more than it takes to parse, check and print a message, even on a loaded machine. */
+const BUSY_MS_PER_MB = 1000
 
 export class Listener {
   readonly address: Address
-  readonly #path: string
   readonly #server: Server = createServer((socket) => this.#greet(socket))
 
   constructor(
@@ -27,23 +28,25 @@ export class Listener {
   ) {
     const id = newId()
     const socket = socketPath(folder, id)
-    this.address = {id, password: randomUUID(), pid: process.pid, proof: randomUUID(), shortcuts: [], socket}
-    this.#path = addressPath(folder, traits)
+    const path = addressPath(folder, traits)
+    this.address = {id, password: randomUUID(), path, pid: process.pid, proof: randomUUID(), shortcuts: [], socket}
   }
 
   addShortcuts(shortcuts: string[]): void {
     const known = this.address.shortcuts
     if (shortcuts.every((shortcut) => known.includes(shortcut))) return
     this.address.shortcuts = [...new Set([...shortcuts, ...known])].slice(0, MOST_SHORTCUTS)
-    try {
-      if (this.#hasAddress()) writeRecord(this.#path, this.address)
-    } catch {
-      // Callers take the long way.
-    }
+    this.#updateAddress()
+  }
+
+  /** Tells callers that silence for a while means work on a message of this length, and no hang. */
+  announceWork(length: number): void {
+    this.address.busyUntil = Math.max(this.address.busyUntil ?? 0, Date.now() + (length / 1e6) * BUSY_MS_PER_MB)
+    this.#updateAddress()
   }
 
   close(): void {
-    if (this.#hasAddress()) rmSync(this.#path, {force: true})
+    if (this.#hasAddress()) rmSync(this.address.path, {force: true})
     this.#server.close()
   }
 
@@ -52,9 +55,9 @@ export class Listener {
     const lock = await lockFile(join(this.folder, 'start'), signal)
     try {
       await Promise.all(addressPaths(this.folder).map(removeIfDead))
-      if (readRecord(this.#path)) return false
+      if (readRecord(this.address.path)) return false
       await once(this.#server.listen(this.address.socket), 'listening')
-      writeRecord(this.#path, this.address)
+      writeRecord(this.address.path, this.address)
       return true
     } finally {
       lock.release()
@@ -74,7 +77,15 @@ export class Listener {
 
   /** False once a successor has written its own there, after this one's socket was deleted. */
   #hasAddress(): boolean {
-    return readRecord<Address>(this.#path)?.id === this.address.id
+    return readRecord<Address>(this.address.path)?.id === this.address.id
+  }
+
+  #updateAddress(): void {
+    try {
+      if (this.#hasAddress()) writeRecord(this.address.path, this.address)
+    } catch {
+      // Callers manage with what the address said before.
+    }
   }
 }
 

@@ -35,7 +35,7 @@ export class Pool implements Connections {
 
   async acquire(target: Target, context: Context, keeping: Keeping): Promise<Lease> {
     if (!isKept(keeping)) return freshConnections.acquire(target, context, keeping)
-    const fingerprint = {...fingerprintOf(target, keeping.session), ...this.options.traits}
+    const fingerprint = {...fingerprintOf(target, context.cwd, keeping.session), ...this.options.traits}
     const key = JSON.stringify(fingerprint)
     // No await comes before the server is added, so calls that race find each other's.
     const found = this.#living().find((kept) => kept.key === key && !kept.isOutdated)

@@ -13,7 +13,8 @@ export interface Reply<T> {
   answer?: T[]
 }
 
-const PATIENCE_MS = {list: 3000, 'make-way': 1000, stop: 3000}
+const PATIENT = {busyMs: Infinity, silentMs: 3000}
+const PATIENCE = {list: PATIENT, 'make-way': {busyMs: 1000, silentMs: 1000}, stop: PATIENT}
 
 export function readAddresses(folder: string): Address[] {
   return addressPaths(folder).flatMap((path) => readRecord<Address>(path) ?? [])
@@ -37,7 +38,7 @@ export async function findKeeperOf(id: string, env: Environment): Promise<Addres
 }
 
 async function ask(address: Address, query: Query): Promise<unknown[] | undefined> {
-  const line = await connectTo(address, {busyMs: PATIENCE_MS[query.type], stillMs: Infinity})
+  const line = await connectTo(address, PATIENCE[query.type])
   if (typeof line === 'string') return line === 'closed' ? [] : undefined
   let answer: unknown[] = []
   line.wire.onFrame = (frame): void => void (frame.type === 'answer' && (answer = frame.answer))

@@ -5,6 +5,7 @@ import {Readable} from 'node:stream'
 import {openFile} from '../files/open.js'
 import {statsOf} from '../files/stats.js'
 import {asEnvironment, type Environment} from '../environment.js'
+import type {ShellCommand, ShellResult} from '../servers/user.js'
 import type {Caller, InputStream, StdinState} from '../terminal/context.js'
 import {isStdinPath} from '../terminal/process-caller.js'
 import type {Sink} from '../terminal/output.js'
@@ -24,6 +25,9 @@ export class RemoteCaller implements Caller {
   readonly stdout: Sink
   readonly #inputs = new Map<string, InputStream>()
   #peek?: Deferred<StdinState>
+  #shell?: Deferred<ShellResult>
+  /** One command at a time has the terminal. */
+  #shellFree: Promise<unknown> = Promise.resolve()
   #writeCount = 0
   readonly #writes = new Map<number, Deferred<void>>()
 
@@ -36,7 +40,7 @@ export class RemoteCaller implements Caller {
     this.stderr = this.#sink('stderr')
     this.stdout = this.#sink('stdout')
     wire.socket.on('close', () => {
-      for (const waiting of [...this.#writes.values(), this.#peek]) waiting?.reject(errorOf(GONE))
+      for (const waiting of [...this.#writes.values(), this.#peek, this.#shell]) waiting?.reject(errorOf(GONE))
     })
   }
 
@@ -63,11 +67,23 @@ export class RemoteCaller implements Caller {
     } else if (frame.type === 'peeked') {
       if (frame.fault) this.#peek?.reject(errorOf(frame.fault))
       else this.#peek?.resolve(frame.state!)
+    } else if (frame.type === 'shell-result') {
+      this.#shell?.resolve(frame.result)
     } else if (frame.type === 'chunk') {
       const input = this.#inputs.get(frame.path)
       if (frame.fault) input?.destroy(errorOf(frame.fault))
       else input?.push(body.length > 0 ? body : null)
     }
+  }
+
+  runInShell(command: ShellCommand): Promise<ShellResult> {
+    const result = this.#shellFree.then(() => {
+      if (this.wire.socket.destroyed) throw errorOf(GONE)
+      this.wire.send({command, type: 'shell'})
+      return (this.#shell = deferred()).promise
+    })
+    this.#shellFree = result.catch(() => {})
+    return result
   }
 
   stdin(): InputStream {

@@ -7,6 +7,7 @@ import {EXECUTABLE} from '../package.js'
 import type {Context} from '../terminal/context.js'
 import {abortable, sleep} from '../waiting.js'
 import {type Address, addressPath, makePrivateFolder, readRecord, runtimeFolder} from './address.js'
+import {runShell} from './caller-shell.js'
 import {reportFailure} from './failure.js'
 import {forward, type Forwarded} from './forward.js'
 import {rewound} from './replay.js'
@@ -28,6 +29,7 @@ export async function runInKeeper(context: Context, argv: string[], address?: Ad
       interrupts.relay = relay
     },
     report: reportFailure,
+    runShell,
   }
   try {
     const status = await abortable(address ? forward(address, command) : forwardToOwn(context, command), signal)

@@ -2,6 +2,7 @@
 import type {Socket} from 'node:net'
 
 import type {Environment} from '../environment.js'
+import type {ShellCommand, ShellResult} from '../servers/user.js'
 import type {StdinState} from '../terminal/context.js'
 import type {SignalName} from '../terminal/interrupts.js'
 import type {Sink} from '../terminal/output.js'
@@ -35,10 +36,12 @@ export type FromCaller =
   | {fault?: Fault; type: 'written'; write: number}
   | {name: SignalName; type: 'signal'}
   | {password: string; type: 'hello'}
+  | {result: ShellResult; type: 'shell-result'}
   | {type: 'ping'}
 
 export type ToCaller =
   | {answer: unknown[]; type: 'answer'}
+  | {command: ShellCommand; type: 'shell'}
   | {isRaw: boolean; type: 'raw-mode'}
   | {path: string; type: 'read'}
   | {proof: string; type: 'welcome'}

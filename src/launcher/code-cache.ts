@@ -2,7 +2,9 @@
 import {join} from 'node:path'
 
 import {cacheFolder} from '../files/folders.js'
+import type {ShellRequest} from '../keep-alive/caller-shell.js'
 import type {Failure} from '../keep-alive/failure.js'
+import type {ShellResult} from '../servers/user.js'
 import {LARGE_CHUNKS} from './build.js'
 import {CachedScript} from './cached-script.js'
 import {Chunks} from './chunks.js'
@@ -12,6 +14,7 @@ export interface Bundle {
   loadCommands(): Promise<Record<string, unknown>>
   main(argv: string[]): Promise<number | undefined>
   reportKeeperFailure(failure: Failure): Promise<number>
+  runKeeperShell(request: ShellRequest): Promise<ShellResult>
 }
 
 export interface Loaded {

@@ -1,11 +1,12 @@
 // Sends a command straight to the keep-alive process, when that has kept a server for such a command before.
 import {type Address, addressPath, readRecord} from '../keep-alive/address.js'
-import type {Failure} from '../keep-alive/failure.js'
 import {hasShortcut} from '../keep-alive/shortcuts.js'
 import {processTraits} from '../keep-alive/traits.js'
+import type {Loaded} from './code-cache.js'
 
-const report = async (failure: Failure): Promise<number> =>
-  (await import('./code-cache.js')).loadThroughCache('sessions').bundle.reportKeeperFailure(failure)
+let loaded: Loaded | undefined
+const bundle = async (): Promise<Loaded['bundle']> =>
+  (loaded ??= (await import('./code-cache.js')).loadThroughCache('sessions')).bundle
 
 /** The exit status, or undefined when the command must start in this process. */
 export async function runKept(argv: string[], folder: string): Promise<number | undefined> {
@@ -16,5 +17,11 @@ export async function runKept(argv: string[], folder: string): Promise<number | 
   const caller = processCaller()
   if (!hasShortcut({argv, cwd: caller.cwd, env}, address.shortcuts)) return undefined
 
-  return (await import('../keep-alive/forward.js')).forward(address, {argv, caller, onStart: onSignals, report})
+  return (await import('../keep-alive/forward.js')).forward(address, {
+    argv,
+    caller,
+    onStart: onSignals,
+    report: async (failure) => (await bundle()).reportKeeperFailure(failure),
+    runShell: async (request) => (await bundle()).runKeeperShell(request),
+  })
 }

@@ -9,8 +9,8 @@ import {passesToForeignHelper} from './editor-environments.js'
 import {claudeHome} from './editors.js'
 import {entryError} from './entry.js'
 import {maskWords} from './masking.js'
-import {runInShell, type ShellCommand} from './shell-command.js'
-import type {User} from './user.js'
+import {runInShell} from './shell-command.js'
+import type {ShellCommand, User} from './user.js'
 
 const HELPER_SECONDS = 10
 const UNATTENDED_SECONDS = 30
@@ -59,8 +59,8 @@ function helperFolder({cwd, env}: User, {file: {dialect, plugin, scope}}: Entry)
 
 async function run(user: User, entry: Entry, what: string, shellCommand: ShellCommand): Promise<string> {
   // A command that fetches its secret with mcpcli must not write it into this run's recording.
-  const env = {...shellCommand.env, MCPCLI_RECORD: undefined}
-  const {fault, stderr, stdout} = await runInShell(user, {...shellCommand, env})
+  const command = {...shellCommand, env: {...shellCommand.env, MCPCLI_RECORD: undefined}}
+  const {fault, stderr, stdout} = await (user.runInShell?.(command) ?? runInShell(user, command))
   const output = stdout.replace(/^\uFEFF/, '')
   user.secrets.add(output.trim())
   if (fault === undefined && !/[\0\uFFFD]/.test(output)) return output

@@ -2,28 +2,13 @@
 import {spawn} from 'node:child_process'
 import {once} from 'node:events'
 
-import {type Environment, mergeVariables} from '../environment.js'
+import {mergeVariables} from '../environment.js'
 import {messageOf} from '../errors.js'
 import {PATH_ONLY, systemProgram} from '../files/programs.js'
 import {FOREVER_MS} from '../limits.js'
 import {WindowsDescendants} from '../transports/process-descendants.js'
 import {abortable, settlesWithin} from '../waiting.js'
-import type {User} from './user.js'
-
-export interface ShellCommand {
-  command: string
-  cwd: string
-  env: Environment
-  /** 0 is no limit. */
-  seconds: number
-}
-
-export interface ShellResult {
-  /** Why it failed, as in "exited with status 3". */
-  fault?: string
-  stderr: string
-  stdout: string
-}
+import type {ShellCommand, ShellResult, User} from './user.js'
 
 const IS_WINDOWS = process.platform === 'win32'
 const MOST_OUTPUT_BYTES = 1024 * 1024
@@ -34,7 +19,7 @@ const SHOW_STDERR_MS = 1000
 
 /** Throws only when the user's signal aborts. */
 export async function runInShell(
-  {person, signal}: User,
+  {person, signal}: Pick<User, 'person' | 'signal'>,
   {command, cwd, env: given, seconds}: ShellCommand,
 ): Promise<ShellResult> {
   signal.throwIfAborted()

@@ -2,11 +2,28 @@
 import type {Environment} from '../environment.js'
 import type {Secrets} from '../text/secrets.js'
 
+export interface ShellCommand {
+  command: string
+  cwd: string
+  env: Environment
+  /** 0 is no limit. */
+  seconds: number
+}
+
+export interface ShellResult {
+  /** Why it failed, as in "exited with status 3". */
+  fault?: string
+  stderr: string
+  stdout: string
+}
+
 export interface User {
   readonly cwd: string
   readonly env: Environment
   /** Undefined when nobody can be asked. */
   readonly person?: Person
+  /** Set when the user's terminal belongs to another process, which then runs their secret commands. */
+  runInShell?(command: ShellCommand): Promise<ShellResult>
   /** Learns the credentials in play, to mask them. */
   readonly secrets: Secrets
   readonly signal: AbortSignal

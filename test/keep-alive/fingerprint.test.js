@@ -11,7 +11,7 @@ const PLUGIN = {entry: {url: 'docker://box'}}
 function differing(server, {cwd = '/one', env = {}, flags = {}, ...changed}, session) {
   const first = targetOf(server, {}, {cwd: '/one', env: {}})
   const second = targetOf({...server, ...changed}, flags, {cwd, env})
-  return differences(fingerprintOf(first, session), fingerprintOf(second, session))
+  return differences(fingerprintOf(first, '/one', session), fingerprintOf(second, cwd, session))
 }
 
 describe('what tells kept servers apart', () => {
@@ -29,6 +29,12 @@ describe('what tells kept servers apart', () => {
     'the tool filter': [LOCAL, {filter: {denied: ['write']}}, []],
     'a header': [REMOTE, {flags: {header: ['X-Key: 1']}}, ['the headers']],
     'a remote server’s caller': [REMOTE, {cwd: '/two', env: {MARK: '1'}}, []],
+    'the caller of a remote server’s secret command': [
+      {...REMOTE, commandOutputs: ['key']},
+      {cwd: '/two', env: {ACCOUNT: 'b'}},
+      ['the working folder', 'the variable ACCOUNT'],
+      [],
+    ],
     'a proxy': [REMOTE, {env: {https_proxy: 'http://proxy'}}, ['the variable https_proxy'], []],
     'a login': [REMOTE, {env: {MCPCLI_CLIENT_ID: 'other'}}, ['the variable MCPCLI_CLIENT_ID']],
     'a guard': [REMOTE, {env: {MCPCLI_MAX_OUTPUT: '1k', MCPCLI_READ_ONLY: '1', MCPCLI_SESSION: 'job'}}, []],
@@ -50,6 +56,8 @@ describe('what tells kept servers apart', () => {
       assert.equal(differing(using('vault a', 'same'), using('vault b', 'same')).length, 1)
     }
   })
+
+  it('two configured names, which need no explaining', () => assert.equal(differing(LOCAL, {name: 'other'}), undefined))
 
   it('in a session, not the path by which a script was named', () => {
     const script = {entry: {command: '/one/server.js'}, isKnown: false, name: './server.js'}

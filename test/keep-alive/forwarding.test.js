@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import {pbkdf2Sync} from 'node:crypto'
 import {EventEmitter, once} from 'node:events'
 import {existsSync, rmSync} from 'node:fs'
 import {createServer} from 'node:net'
@@ -7,6 +8,7 @@ import {text} from 'node:stream/consumers'
 
 import fc from 'fast-check'
 
+import {parseJson} from '../../src/json/parse.ts'
 import {connectTo} from '../../src/keep-alive/connect.ts'
 import {forward} from '../../src/keep-alive/forward.ts'
 import {acquireKept, withHandOver} from '../../src/keep-alive/hand-over.ts'
@@ -15,7 +17,7 @@ import {readAddresses} from '../../src/keep-alive/queries.ts'
 import {recorded, rewound} from '../../src/keep-alive/replay.ts'
 import {hasShortcut, shortcutsFor} from '../../src/keep-alive/shortcuts.ts'
 import {Wire} from '../../src/keep-alive/wire.ts'
-import {abortable, deferred} from '../../src/waiting.ts'
+import {abortable, deferred, settlesWithin} from '../../src/waiting.ts'
 import {until} from '../support/processes.js'
 import {fakeCaller, targetOf, usePlace} from './fakes.js'
 
@@ -103,9 +105,29 @@ describe('a command in the keep-alive process', () => {
     const socket = join(place.folder, 'silent.sock')
     const silent = createServer((line) => (new Wire(line).onFrame = ({type}) => frames.push(type))).listen(socket)
     await once(silent, 'listening')
-    assert.equal(await connectTo({pid: process.pid, socket}, {busyMs: 250, stillMs: 250}), 'silent')
+    assert.equal(await connectTo({pid: process.pid, socket}, {busyMs: 250, silentMs: 250}), 'silent')
     silent.close()
     assert.deepEqual(frames, ['hello'])
+  })
+
+  it('is waited for in a process that is computing, but only while that has a large message', async () => {
+    const {address} = await serve(async () => 0)
+    const socket = join(place.folder, 'silent.sock')
+    const silent = createServer((line) => line.resume()).listen(socket)
+    await once(silent, 'listening')
+    const computing = setInterval(() => pbkdf2Sync('', '', 20_000, 32, 'sha256'), 20)
+    const wait = () => connectTo({...address, socket}, {busyMs: Infinity, silentMs: 1000})
+    try {
+      assert.equal(await wait(), 'silent')
+      parseJson(`"${'x'.repeat(30e6)}"`)
+      const waiting = wait()
+      assert.equal(await settlesWithin(waiting, 1500), false)
+      rmSync(address.path)
+      assert.equal(await waiting, 'silent')
+    } finally {
+      clearInterval(computing)
+      silent.close()
+    }
   })
 
   it('reaches a successor after the process whose socket was deleted has left', async () => {

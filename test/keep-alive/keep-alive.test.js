@@ -4,8 +4,10 @@ import {chmodSync, closeSync, mkdirSync, openSync, readdirSync, readFileSync, st
 import {writeFile} from 'node:fs/promises'
 import {dirname, join} from 'node:path'
 
+import {mirror} from '../support/mirror.js'
 import {isRunning, killIfThere, needs, until} from '../support/processes.js'
 import {failed, json, ok, scenario as freshScenario} from '../support/sandbox.js'
+import {Terminal} from '../support/terminal.js'
 
 const scenario = (title, test) => freshScenario(title, test, {MCPCLI_KEEP_ALIVE: '60'})
 
@@ -223,6 +225,20 @@ describe('keep-alive', () => {
       assert.deepEqual([isRunning(pid), readdirSync(socketFolder(box))], [false, []])
     } finally {
       killIfThere(pid, box.root)
+    }
+  })
+
+  scenario('a secret command asks on its caller’s terminal', async function (box) {
+    needs(this, 'script')
+    const server = await mirror(box)
+    const args = ['${cmd:printf Password: >/dev/tty; head -1 /dev/tty}']
+    box.write('~/.config/mcp-cli/config.json', {mcpServers: {vaulted: server.entry({args})}})
+    // The second is sent on by the launcher, and finds the server that the first one started.
+    for (const typed of ['first', 'second']) {
+      const terminal = new Terminal(box, [process.execPath, box.executable, 'call', 't'])
+      await terminal.answers(/Password:/, typed)
+      await terminal.sees(/"args":\["first"\]/)
+      assert.equal(await terminal.exited(), 0)
     }
   })
 

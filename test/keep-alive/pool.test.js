@@ -55,6 +55,14 @@ describe('the pool of kept servers', () => {
     assert.deepEqual([pool.list()[0].active, leases.map(({told}) => told).join('')], [8, ''])
   })
 
+  it('renews a connection’s secrets from what its latest caller’s commands printed', async () => {
+    const entryWith = (key) => ({headers: {A: key, B: 'fixed'}, oauth: {clientSecret: key}, url: 'https://a.example'})
+    const printing = (key) => ({server: {entry: entryWith(key), identity: entryWith('${cmd:vault}')}})
+    const {server} = (await use(undefined, printing('old'))).connection.target
+    await use(undefined, printing('new'))
+    assert.deepEqual([await server.refreshHeaders(), server.entry.oauth], [{A: 'new'}, {clientSecret: 'new'}])
+  })
+
   it('keeps a server until the latest end that was asked for', async () => {
     const {connection} = await use({seconds: 60})
     await use({seconds: 0.001})
