@@ -64,6 +64,7 @@ export class LoginOffer {
     const remote = remoteFor(target.server.entry, context, target.env)
     const {scope} = await logIn(context, remote, {
       challenge,
+      identity: target.server.identity,
       mayPaste: hasPerson,
       opensBrowser: true,
       serverWords: this.policy.serverWords,
