@@ -62,8 +62,13 @@ function conflict(schema: Constraints, reader: ConstraintReader): string | undef
   return (
     rangeConflict(parts, types) ??
     (reader.valuesOf(parts)?.size === 0 ? 'no value of its enum or const meets its other keywords' : undefined) ??
-    (types?.includes('object') === false ? undefined : requiredConflict(parts, reader))
+    (allowsOtherThan('object', types) ? undefined : requiredConflict(parts, reader))
   )
+}
+
+/** A value of such a type meets the schema, whatever the keywords for this one say. */
+function allowsOtherThan(type: string, declared: string[] = []): boolean {
+  return declared.some((own) => !covers(type, own))
 }
 
 function rangeConflict(parts: JsonObject[], types: string[] | undefined): string | undefined {
@@ -71,7 +76,7 @@ function rangeConflict(parts: JsonObject[], types: string[] | undefined): string
   const isInteger = types?.includes('integer') === true && !types.includes('number')
   for (const range of rangesOf(parts, isInteger)) {
     const {lower, type, upper} = range
-    if (!lower || !upper || types?.some((own) => covers(type, own)) === false) continue
+    if (!lower || !upper || allowsOtherThan(type, types)) continue
     const between = `between ${lower.text} and ${upper.text}`
     if (isEmpty(range)) return `no ${type === 'number' && isInteger ? 'integer' : type} lies ${between}`
     const steps = type === 'number' ? valuesAt(parts, 'multipleOf').map(Number).filter(Number.isInteger) : []

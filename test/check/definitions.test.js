@@ -149,6 +149,7 @@ const SOUND = {
   }),
   'a value forbidden on purpose': argument({anyOf: [{not: {}}, text], properties: {b: false}}),
   'a contradiction under not': argument({not: {maximum: 1, minimum: 2}}),
+  'crossed bounds beside another type': argument({maximum: 4, minimum: 5, type: ['string', 'integer']}),
   'bounds that meet': argument({maximum: 5, minimum: 5, multipleOf: 5, type: 'integer'}),
   'bounds of another type': argument({maximum: 1, minimum: 2, type: 'string'}),
   'an integer among numbers': argument({allOf: [{type: 'number'}, {type: 'integer'}], enum: [1, 1.5]}),
