@@ -79,13 +79,11 @@ class Example {
   }
 
   #value(shape: Shape): unknown {
+    // Even a default is not suggested for a choice, since a pasted `event=APPROVE` would act.
+    if (shape.isChoice) return shape.choices.length === 1 ? shape.choices[0] : placeholder(shape)
     const fallback = shape.keyword('default')
-    const {choices, isChoice} = shape
-    const isListed = !isChoice || choices.includes(fallback)
     const isWord = typeof fallback === 'string' || typeof fallback === 'boolean'
-    if (isWord && fitsType(fallback, shape) && isListed) return fallback
-    if (isChoice) return choices.length === 1 ? choices[0] : placeholder(shape)
-    return this.of(shape)
+    return isWord && fitsType(fallback, shape) ? fallback : this.of(shape)
   }
 
   /** How often the walk is already inside this union. Each reference to a union has a shape of its own. */
@@ -139,21 +137,27 @@ class Example {
   }
 
   #list(shape: Shape): unknown[] | undefined {
-    const least = asNumber(shape.keyword('minItems')) ?? 0
+    const [contained] = shape.keywords('contains')
+    const leastContained = contained === undefined ? 0 : (asNumber(shape.keyword('minContains')) ?? 1)
+    const least = Math.max(asNumber(shape.keyword('minItems')) ?? 0, leastContained)
     const length = Math.min(Math.max(least, 1), asNumber(shape.keyword('maxItems')) ?? Infinity)
     const items: unknown[] = []
     while (items.length < length) {
-      const item = this.#steps++ > MOST_STEPS ? undefined : this.#value(shape.item(items.length))
+      const own = shape.item(items.length)
+      const itemShape = items.length < leastContained ? shape.at({allOf: [contained, own.node]}) : own
+      const item = this.#steps++ > MOST_STEPS ? undefined : this.#value(itemShape)
       if (item === undefined) return least > 0 ? undefined : []
-      items.push(item)
+      const isRepeat = shape.keyword('uniqueItems') === true && typeof item === 'number' && items.includes(item)
+      items.push(isRepeat ? placeholder(itemShape) : item)
     }
     return items
   }
 
   #object(shape: Shape, chosen: JsonObject): JsonObject | undefined {
     const names = new Set([...Object.keys(chosen).filter((name) => shape.declares(name)), ...shape.required])
-    for (const name of fieldNames(shape))
-      if (names.size < (asNumber(shape.keyword('minProperties')) ?? 0)) names.add(name)
+    const least = Math.min(asNumber(shape.keyword('minProperties')) ?? 0, MOST_STEPS)
+    for (const name of fieldNames(shape)) if (names.size < least) names.add(name)
+    for (let number = 1; names.size < least; number++) names.add(number === 1 ? 'KEY' : `KEY${number}`)
     const object: JsonObject = {}
     for (const name of names) {
       const value = Object.hasOwn(chosen, name) ? chosen[name] : this.#value(shape.property(name))

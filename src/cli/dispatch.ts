@@ -48,9 +48,14 @@ export function commandFinder(commands: CommandTable): FindCommand {
     // The word may be a plugin's command under our topic, as in `servers sync`.
     if (isWordNext && hasSubcommands(id, ids)) return undefined
     if (!asksForHelp(rest)) return (host) => run(id, rest, host)
-    return id === 'call' && isWordNext ? (host) => describeTool(rest, host) : undefined
+    return id === 'call' && hasArgument(rest) ? (host) => describeTool(rest, host) : undefined
   }
   return find
+}
+
+/** Whether a word is surely no flag's value. Which flags take one is not known until the command is loaded. */
+function hasArgument(words: string[]): boolean {
+  return words.some((word, at) => !word.startsWith('-') && !/^-[^=]*$/.test(words[at - 1] ?? ''))
 }
 
 export function asksForHelp(words: string[]): boolean {

@@ -9,20 +9,21 @@ const LONG_FLAG = /^--(\w[^=]*)(?:=(.*))?$/s
 const FLAG = /^-\D/
 
 /** For `call TOOL … --help`: the tool, and those of the flags that `describe` takes too. */
-export function wordsForDescribe([tool = '', ...args]: string[], call: FlagTable, describe: FlagTable): string[] {
+export function wordsForDescribe(args: string[], call: FlagTable, describe: FlagTable): string[] {
   const options = Object.fromEntries(
     Object.entries(call).map(([name, {char, type}]) => [
       name,
       {type: type === 'option' ? 'string' : 'boolean', ...(char && {short: char})} as const,
     ]),
   )
-  const flags = parseArgs({args, options, strict: false, tokens: true}).tokens.flatMap((token) => {
+  const {positionals, tokens} = parseArgs({args, options, strict: false, tokens: true})
+  const flags = tokens.flatMap((token) => {
     if (token.kind !== 'option' || !Object.hasOwn(describe, token.name)) return []
     // oclif reads `-s=demo` as `-s demo`.
     const value = token.inlineValue && token.rawName.length === 2 ? token.value.replace(/^=/, '') : token.value
     return [`--${token.name}`, value ?? []].flat()
   })
-  return [tool, ...flags]
+  return [...positionals.slice(0, 1), ...flags]
 }
 
 /** The command line with `key=value` for each unknown `--key value`. Undefined when one cannot be such a key. */

@@ -96,6 +96,24 @@ Call it
   it('suggests --input for a key that no pair can name', () =>
     assert.match(described(object({'a=b': {}})), /printf %s '\{"a=b":"TEXT"\}' \| mcpcli call t --input -$/))
 
+  scenario('is what call TOOL --help runs, wherever the flags stand', async (box) => {
+    ok(await box.run(['call', '-s', 'demo', 'add_numbers', 'a=1', '--help']), /^add_numbers/)
+    ok(await box.run(['call', '-s', 'demo', '--help']), /USAGE/)
+  })
+
+  it('suggests no choice, not even the default, and meets the conditions of lists and maps', () => {
+    const schema = object({
+      event: {default: 'APPROVE', enum: ['APPROVE', 'COMMENT']},
+      ids: {items: {type: 'integer'}, minItems: 2, type: 'array', uniqueItems: true},
+      labels: {additionalProperties: {type: 'string'}, minProperties: 1, type: 'object'},
+      scopes: {contains: {const: 'read'}, items: {type: 'string'}, type: 'array'},
+    })
+    assert.equal(
+      described(schema).split('\n').at(-1),
+      "  mcpcli call t event=CHOICE 'ids[]=1' 'ids[]=INTEGER' labels.KEY=TEXT 'scopes[]=read'",
+    )
+  })
+
   it('ends on schemas that recur, and tells apart objects that share a base', () => {
     const ref = (name) => ({$ref: `#/$defs/${name}`})
     const branch = (name) => ({properties: {[name]: {}, of: {items: ref('filter'), type: 'array'}}, type: 'object'})
