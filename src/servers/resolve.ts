@@ -34,6 +34,10 @@ export async function resolveServer(user: User, choice: Choice): Promise<Server>
   const entry = target === undefined ? await onlyEntry(user, config) : await findEntry(user, config, target)
   if (!entry) return unconfigured(user, config, target!)
 
+  // The usual error names the file in which to turn it on.
+  if (config.isLocked && (await import('./entry.js')).isDisabled(entry))
+    throw lockedError('A server that is turned off')
+
   const mayAsk = !choice['no-input'] && !isForTab
   const {prepare} = await import('./prepare.js')
   const server = await prepare(user, entry, {mayAsk, name: target, onEntry, skipsCommands, timeout})

@@ -27,6 +27,13 @@ async function expect(box, cases) {
 }
 
 describe('what Tab offers', () => {
+  scenario('only the tools that read, after --read-only', async (box) => {
+    const server = await box.puppet({tools: [{annotations: {readOnlyHint: true}, name: 'peek'}, {name: 'wipe'}]})
+    configure(box, {mine: server.entry})
+    await expect(box, {'call ': 'peek wipe', 'call --read-only ': 'peek', 'call | --read-only': 'peek'})
+    await ended(server)
+  })
+
   scenario('commands, flags and their values', async (box) => {
     for (const name of ['dir/inner.json', 'data.json', '.hidden']) box.write(name, '')
     symlinkSync('dir', join(box.cwd, 'door'))
