@@ -3,6 +3,7 @@
 import {type CliError, toCliError} from '../errors.js'
 import {SUBSCRIPTION_ID} from '../json/rpc.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
+import {now} from '../now.js'
 import {deferred, type Deferred} from '../waiting.js'
 import {Call, type CallOptions} from './call.js'
 import type {Channel} from './channel.js'
@@ -137,7 +138,7 @@ export class Relay {
     for (let isLast = false; ; isLast = true) {
       const {definitions, fetchedAt} = this.connection.tools.list ?? (await this.#fetchTools(sender.signal))
       const tool = definitions.find((definition) => definition.name === name)
-      if (holds(tool, definitions) || isLast || performance.now() - fetchedAt < DOUBTED_LIST_MS) return tool
+      if (holds(tool, definitions) || isLast || now() - fetchedAt < DOUBTED_LIST_MS) return tool
       this.connection.tools.forget()
     }
   }
@@ -181,7 +182,9 @@ export class Relay {
     const {progressToken, request} = call
     const [id, stream, {promise, reject, resolve}] = [layer.newId(), new AbortController(), deferred<Reply>()]
     const {method, params: given} = request
-    const params = progressToken == null ? given : {...given, _meta: {...asObject(given!._meta), progressToken: id}}
+    const {meta} = this.options
+    const ours = progressToken == null ? undefined : {progressToken: id}
+    const params = meta || ours ? {...given, _meta: {...asObject(given?._meta), ...meta, ...ours}} : given
     const onResponse = (received: Received): void => {
       const reply = replyIn(received)
       if (progressToken != null && reply.result?.task) this.#keepToken(id, progressToken)
@@ -242,10 +245,6 @@ export class Relay {
   }
 
   #onLost(cause: CliError): void {
-    for (const {exchange} of this.#open) {
-      const {failure} = exchange!.channel.layer
-      if (failure) exchange!.reject(failure)
-    }
     for (const question of this.#questions.values()) question.onWithdrawn?.({reason: cause.message})
     this.#questions.clear()
     this.#taskTokens.clear()

@@ -94,6 +94,11 @@ export class Upstream {
       const channel = await abortable(interaction.call({signal}).connect(), signal)
       const route = await routeBetween({channel, client, isShared: backend.isKept || client.isMany, relay})
       relay.listen(route)
+      interaction.listeners.add((event) => {
+        // A server that the bridge itself ends is no longer its link.
+        if (event.type === 'lost' && relay.connection.failure && this.#link?.relay === relay)
+          backend.context.warn(`${event.cause.message} The next request starts it again.`)
+      })
       return (this.#link = {interaction, isModern: channel.isModern, relay, route})
     } catch (thrown) {
       this.#release({interaction, relay})
@@ -121,8 +126,6 @@ function relayFor(interaction: Interaction, {context, isKept}: Backend): Relay {
   listeners.add((event) => {
     // An editor keeps a server's stderr as its log. Under -v it is shown already.
     if (event.type === 'log' && settings.verbosity === 0) context.stderr.line(event.line)
-    if (event.type === 'lost' && event.cause === connection.failure)
-      context.warn(`${event.cause.message} The next request starts it again.`)
   })
   // A command's own notice of this tells how to answer with flags, which a bridge does not have.
   const onEvent = (event: ConnectionEvent): void =>
@@ -133,6 +136,7 @@ function relayFor(interaction: Interaction, {context, isKept}: Backend): Relay {
       : requester.onEvent!(event)
   const caller = isKept ? {} : requester.caller
   return new Relay(connection, {
+    meta: Object.keys(settings.meta ?? {}).length > 0 ? settings.meta : undefined,
     requester: {...requester, caller, logLevel: undefined, onElicit: undefined, onEvent},
     signal: options.signal,
     // The client has a clock of its own, so there is none here unless the user set one.

@@ -110,6 +110,12 @@ describe('mcpcli serve', () => {
     assert.deepEqual([run.stderr, isRunning(pidIn(run))], ['Starting\n', false])
   })
 
+  scenario('adds --meta to each request', async (box) => {
+    const puppet = await box.puppet(whoami)
+    ok(await box.run(['serve', '-s', puppet.target, '--meta', 'acme/tenant=a'], {stdin: session}))
+    assert.deepEqual(puppet.calls[0].params._meta, {'acme/tenant': 'a'})
+  })
+
   scenario('shares a kept server with other bridges and commands', async function (box) {
     if (process.platform === 'win32') this.skip()
     const puppet = await box.puppet(whoami)
