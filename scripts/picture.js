@@ -3,6 +3,7 @@ import {spawnSync} from 'node:child_process'
 import {mkdtempSync, rmSync, symlinkSync, writeFileSync} from 'node:fs'
 import {tmpdir} from 'node:os'
 import {join, resolve} from 'node:path'
+import {stripVTControlCharacters} from 'node:util'
 
 const COMMANDS = [
   'mcpcli list -s demo',
@@ -29,7 +30,17 @@ function record() {
       .stdout
   const text = COMMANDS.map((command) => `\x1b[32m$\x1b[0m ${command}\n${run(command)}`).join('\n')
   rmSync(home, {recursive: true})
-  return text.trimEnd().split(/\r?\n/)
+  return text.trimEnd().split(/\r?\n/).flatMap(wrap)
+}
+
+/** Breaks a line that is wider than the picture at a space, and carries its style over. */
+function wrap(line) {
+  if (stripVTControlCharacters(line).length <= COLUMNS) return [line]
+  const at = line.lastIndexOf(' ', COLUMNS)
+  if (at <= 0) throw new Error(`This line does not fit the picture: ${line}`)
+  const head = line.slice(0, at)
+  const style = head.includes('\x1b[') ? head.slice(head.lastIndexOf('\x1b[')).replace(/m.*/, 'm') : ''
+  return [head, ...wrap(style + line.slice(at + 1))]
 }
 
 function draw(line, index) {
