@@ -3,6 +3,8 @@ import assert from 'node:assert/strict'
 import {existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 
+import MarkdownIt from 'markdown-it'
+
 import {needs} from '../support/processes.js'
 import {ok, ROOT, scenario} from '../support/sandbox.js'
 
@@ -15,6 +17,24 @@ const read = (path) => readFileSync(join(ROOT, path), 'utf8')
 const blocks = (text, language) =>
   [...text.matchAll(new RegExp(`^\`\`\`${language}\n([^]*?)^\`\`\`$`, 'gm'))].map(([, body]) => body)
 const usesDemo = (line) => /\bmcpcli .*(?:-s|--server) demo\b/.test(line) && !line.includes('<Tab>')
+
+const tokensOf = (page) => new MarkdownIt().parse(read(page), {})
+const linksOf = (page) =>
+  tokensOf(page)
+    .flatMap(({children}) => children ?? [])
+    .map((token) => token.attrGet('href') ?? token.attrGet('src'))
+    .filter((target) => target !== null && !/^https?:/.test(target))
+
+/** The anchors that GitHub makes of a page's headings. */
+const anchorsOf = (page) =>
+  tokensOf(page)
+    .filter((_, index, tokens) => tokens[index - 1]?.type === 'heading_open')
+    .map(({content}) =>
+      content
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    )
 
 /** Runs a line in bash, with mcpcli on the PATH. */
 function bashIn(test, box, lines) {
@@ -84,9 +104,14 @@ describe('the manual', () => {
     for (const line of lines) await bash(line)
   })
 
-  it('links only to files that exist', () => {
-    for (const page of PAGES)
-      for (const [, target] of read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g))
-        assert.ok(existsSync(join(ROOT, dirname(page), target)), `${page} links to ${target}`)
+  it('links only to files and headings that exist', () => {
+    const links = [...PAGES, 'CHANGELOG.md'].flatMap((page) => linksOf(page).map((target) => ({page, target})))
+    assert.ok(links.some(({target}) => target.includes('#')))
+    const broken = links.filter(({page, target}) => {
+      const [file, anchor] = target.split('#')
+      const path = file ? join(dirname(page), file) : page
+      return !existsSync(join(ROOT, path)) || (anchor !== undefined && !anchorsOf(path).includes(anchor))
+    })
+    assert.deepEqual(broken, [])
   })
 })
