@@ -30,7 +30,7 @@ export const taskFlags = {
   login: serverFlags.login,
   'no-input': serverFlags['no-input'],
   'read-only': serverFlags['read-only'],
-  server: {...serverFlags.server, summary: 'A hosted server, if the handle no longer leads to it.'},
+  server: {...serverFlags.server, summary: 'A remote server, if the handle no longer leads to it.'},
   timeout: serverFlags.timeout,
   verbose: serverFlags.verbose,
 }

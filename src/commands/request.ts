@@ -21,7 +21,7 @@ const PARAMS_SCHEMAS = {
 export default class Request extends ServerCommand {
   static override summary = 'Send any request, and print its result as JSON.'
   static override description =
-    'The pairs make up its params, as they make up a tool’s arguments in call. Give a number or a boolean at the top level as key:=json.'
+    'The pairs make up its params, as they make up a tool’s arguments in call. With no schema to go by, a plain decimal is a number and the rest is text; key:=json gives any other type.'
   static override usage = 'request METHOD [key=value]... [--server SERVER] [FLAGS]'
   static override strict = false
   static override args = {
