@@ -102,6 +102,7 @@ function headersOf(entry: ServerEntry, url?: URL): Record<string, string> {
 
 /** Headers are often pasted from a curl line. What they say of a body is not true of ours, such as a login's form. */
 function mergeHeaders(own: HttpRequest['headers'], given: HttpRequest['headers']): HttpRequest['headers'] {
+  if (!('accept' in given || 'content-length' in given || 'content-type' in given)) return Object.assign({}, own, given)
   const {accept, 'content-length': _length, 'content-type': type, ...others} = given
   const accepts = new Set([accept, own.accept].flatMap((list) => list?.split(/\s*,\s*/) ?? []))
   return {...(type && {'content-type': type}), ...own, ...others, ...(accept && {accept: [...accepts].join(', ')})}

@@ -52,12 +52,12 @@ export class LibraryServer implements Api.ConnectedServer {
       if (validate !== undefined && !VALIDATIONS.includes(validate))
         throw usageError(`validate cannot be ${String(validate)}.`, `Give one of ${VALIDATIONS.join(', ')}.`)
       const outcome = await callTool(this.#connection, name, objectOf(values), {
-        ...calling,
         omitsServerLog: true,
         onWarning: (text) => this.#user.warn(text),
         // A guard that reads the list must see what the server says now.
         reusesList: !this.#server.filter?.isReadOnly,
         validate,
+        ...calling,
       })
       const fault = this.#defaults.onWarning && (await outcome.outputFault())
       if (fault) this.#user.warn(fault)
@@ -127,17 +127,19 @@ export class LibraryServer implements Api.ConnectedServer {
     /* eslint-disable @typescript-eslint/unbound-method -- these are plain callbacks */
     const {onElicit, onProgress} = options
     /* eslint-enable @typescript-eslint/unbound-method */
+    const timeouts = timeoutsOf(timeout, this.#server)
     return {
       onElicit: onElicit && this.#handlerFor(onElicit),
       onProgress: contained(onProgress, (error) => this.#warnOf('onProgress', error)),
       requester: this.#requester,
       signal: ownSignal(signal),
-      ...timeoutsOf(timeout, this.#server),
+      startTimeout: timeouts.startTimeout,
+      timeout: timeouts.timeout,
     }
   }
 
   #request<T>(method: string, params: Api.Json, options: Api.RequestOptions = {}, isDirect = false): Promise<T> {
-    return this.#run(options, (calling) => request(this.#connection, method, objectOf(params), {...calling, isDirect}))
+    return this.#run(options, (calling) => request(this.#connection, method, objectOf(params), {isDirect, ...calling}))
   }
 
   async #run<T>(options: Api.RequestOptions, work: (options: CallOptions) => Promise<Outcome>): Promise<T> {

@@ -42,11 +42,10 @@ export async function prepareRawCall(
   {arguments: values, name}: JsonObject,
   reusesList = false,
 ): Promise<Record<string, string> | undefined> {
-  const {isModern, layer} = await call.channel()
-  const hasHeaders = isModern && layer.hasPerRequestStream
-  if (!hasHeaders && !needsList(call.requester, name)) return undefined
+  const {hasParamHeaders} = await call.channel()
+  if (!hasParamHeaders && !needsList(call.requester, name)) return undefined
   const {definitions} = await currentList(call, reusesList).catch((error: unknown) => {
     throw toCliError(error).with({unsent: true})
   })
-  return hasHeaders ? paramHeaders(definitions.find((tool) => tool.name === name)?.inputSchema, values) : undefined
+  return hasParamHeaders ? paramHeaders(definitions.find((tool) => tool.name === name)?.inputSchema, values) : undefined
 }

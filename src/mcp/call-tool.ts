@@ -63,15 +63,15 @@ export async function callTool(
   const call = new Call(connection, options)
   const {tool, values} = await prepare(call, name, toArguments, options)
   const {warnings} = call
-  const noResult = {
+  const noResult = (): ToolOutcome => ({
     call,
-    outputFault: (): Promise<undefined> => Promise.resolve(undefined),
+    outputFault: () => Promise.resolve(undefined),
     result: {},
     tool,
     values,
     warnings,
-  }
-  if (options.isDryRun) return noResult
+  })
+  if (options.isDryRun) return noResult()
   await options.onChecked?.()
 
   // Ajv is loaded while the server works, so that checking the result adds little to the wait.
@@ -79,7 +79,7 @@ export async function callTool(
   const logPosition = connection.output.position
   try {
     const {result: reply, task} = await start(call, tool, values, options)
-    if (task && options.detaches) return {...noResult, declined: call.declined, task}
+    if (task && options.detaches) return {...noResult(), declined: call.declined, task}
     const result = task ? await (await import('./tasks.js')).awaitTask(call, task, {cancels: true}) : reply
     const serverLog =
       result.isError === true && !options.omitsServerLog ? await call.serverLogSince(logPosition) : undefined
@@ -146,13 +146,17 @@ async function start(
     arguments: values,
     ...(asksForTask && {task: {ttl: TASK_TTL_MS[detaches ? 'detached' : 'awaited']}}),
   }
-  const hasHeaders = channel.isModern && channel.layer.hasPerRequestStream
   const send = ({inputSchema}: Tool): Promise<JsonObject> =>
-    sendRequest(call, 'tools/call', params, hasHeaders ? {headers: paramHeaders(inputSchema, values)} : undefined)
+    sendRequest(
+      call,
+      'tools/call',
+      params,
+      channel.hasParamHeaders ? {headers: paramHeaders(inputSchema, values)} : undefined,
+    )
 
   const result = await send(tool).catch(async (error: CliError) => {
     // The headers are checked before the tool runs, and the list that they came from may be out of date.
-    if (!hasHeaders || error.facts?.rpcCode !== HEADER_MISMATCH) throw error
+    if (!channel.hasParamHeaders || error.facts?.rpcCode !== HEADER_MISMATCH) throw error
     call.connection.tools.forget()
     const list = await currentList(call).catch(() => undefined)
     const fresh = list?.definitions.find(({name}) => name === tool.name)

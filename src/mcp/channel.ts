@@ -41,6 +41,11 @@ export class Channel {
     return asObject(this.client.handshake.capabilities)
   }
 
+  /** Whether marked arguments are mirrored into Mcp-Param-* headers. */
+  get hasParamHeaders(): boolean {
+    return this.isModern && this.layer.hasPerRequestStream
+  }
+
   get instructions(): string | undefined {
     return asString(this.client.handshake.instructions)
   }

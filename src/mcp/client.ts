@@ -102,8 +102,10 @@ export class LenientClient extends Client {
     const {headers, onprogress, owner, signal} = (given ?? {}) as ClientRequestOptions
     const ticket = ++this.#lastTicket
     if (owner) this.#owners.set(ticket, owner)
+    // The SDK copies the request and sets these two, which V8 does much faster when the copy has them already.
+    const whole = {jsonrpc: '2.0', id: ticket, method: request.method, params: request.params}
     return super
-      .request(request, ANY_RESULT, {headers, onprogress, relatedRequestId: ticket, signal, timeout: FOREVER_MS})
+      .request(whole, ANY_RESULT, {headers, onprogress, relatedRequestId: ticket, signal, timeout: FOREVER_MS})
       .finally(() => this.#owners.delete(ticket))
   }
 

@@ -85,9 +85,10 @@ export async function answerInputRequests(call: Call, requests: unknown, signal:
 
 /** The task that a result announces, in the form of either era. A legacy server may start one that was not asked for. */
 export function taskIn(result: JsonObject, wasAskedFor = false): JsonObject | undefined {
-  const hasOwnResult = !wasAskedFor && Object.keys(result).some((key) => key !== 'task' && key !== '_meta')
-  const task = result.resultType === 'task' ? result : hasOwnResult ? undefined : asObject(result.task)
-  return task?.taskId === undefined ? undefined : task
+  const task = result.resultType === 'task' ? result : asObject(result.task)
+  if (task.taskId === undefined) return undefined
+  const isAll = task === result || wasAskedFor || Object.keys(result).every((key) => key === 'task' || key === '_meta')
+  return isAll ? task : undefined
 }
 
 export function withoutResultType({resultType: _type, ...result}: JsonObject): JsonObject {
@@ -133,8 +134,10 @@ async function send(
   const level = call.requester.logLevel ?? (call.onLog && 'debug')
   if (level && !isModern) askForLogs(channel, level, owner)
   const isWork = isDirect || !isRepeatable(method)
-  const meta = {...(level && isModern && {[LOG_LEVEL_KEY]: level}), ...(isWork && call.options.meta)}
-  const params = Object.keys(meta).length > 0 ? {...given, _meta: {...meta, ...asObject(given._meta)}} : given
+  const params = withMeta(
+    withMeta(given, isWork ? call.options.meta : undefined),
+    level && isModern ? {[LOG_LEVEL_KEY]: level} : undefined,
+  )
   const onprogress = (progress: Progress): void => {
     deadline.noteProgress()
     call.options.onProgress?.(progress)
@@ -149,6 +152,11 @@ async function send(
       ? interruption(signal)
       : requestFailure(error, method, layer.failure, call.requester.serverWords)
   }
+}
+
+/** What the params have in `_meta` already stays. */
+function withMeta(params: JsonObject, meta?: JsonObject): JsonObject {
+  return meta && Object.keys(meta).length > 0 ? {...params, _meta: {...meta, ...asObject(params._meta)}} : params
 }
 
 function askForLogs(channel: Channel, level: string, {requester}: Owner): void {

@@ -99,8 +99,9 @@ async function loadFetch({env, isAnonymous = false, server}: Target, connection:
     onExchange: (line) => connection.emit({line, type: 'trace'}),
     signal: connection.signal,
   })
+  const tokens = remote.url && tokenFile(env, remote.url)
   return new SharedFetch(remote, {
-    hasTokens: () => remote.url !== undefined && isFile(tokenFile(env, remote.url)),
+    hasTokens: () => tokens !== undefined && isFile(tokens),
     loadAuthorizer: async () => new (await import('../auth/authorizer.js')).Authorizer(remote, isAnonymous),
     refreshHeaders: server.refreshHeaders?.bind(server),
   })

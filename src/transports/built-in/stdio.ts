@@ -6,6 +6,7 @@ import {deliverText, SERVER_MESSAGE} from './received.js'
 
 const LINE_FEED = 10
 const MISSING_NEWLINE_MS = 500
+const LONGEST_GATHERED = 64 * 1024
 
 export default function stdio(server: ServerEntry, context: TransportContext): Transport {
   if (server.command) return new StdioTransport(server, context)
@@ -18,6 +19,8 @@ class StdioTransport implements Transport {
   onclose?: () => void
   onerror?: (error: Error) => void
   onmessage?: (message: Message) => void
+  /** What waits for the end of this turn. Undefined until the turn has had its first write. */
+  #gathered?: string
   #hasEnded = false
   #hasSpoken = false
   #newlineTimer?: NodeJS.Timeout
@@ -31,12 +34,21 @@ class StdioTransport implements Transport {
   ) {}
 
   async close(): Promise<void> {
+    this.#flush()
     this.#end()
     await (this.#process ?? (await this.#starting?.catch(() => undefined)))?.end()
   }
 
+  /** A write costs more than all else in a call, so the messages that follow the first of a turn share one. */
   send(message: Message): Promise<void> {
-    this.#process!.write(`${this.context.stringify(message)}\n`)
+    const line = `${this.context.stringify(message)}\n`
+    if (this.#gathered !== undefined && this.#gathered.length + line.length <= LONGEST_GATHERED) this.#gathered += line
+    else {
+      this.#flush()
+      this.#process!.write(line)
+      this.#gathered = ''
+      process.nextTick(this.#flush)
+    }
     return Promise.resolve()
   }
 
@@ -60,6 +72,11 @@ class StdioTransport implements Transport {
     clearTimeout(this.#newlineTimer)
     if (cause) this.onerror?.(cause)
     this.onclose?.()
+  }
+
+  readonly #flush = (): void => {
+    if (this.#gathered) this.#process!.write(this.#gathered)
+    this.#gathered = undefined
   }
 
   /** A prompt for a password, or a first reply that lacks its newline, would leave a timeout with no cause. */
