@@ -3,6 +3,7 @@ import type {Agent} from 'node:http'
 import type {Socket} from 'node:net'
 
 import {FRESH_SOCKET_MS} from '../limits.js'
+import {Turns} from './turns.js'
 
 /** One socket, behind an agent of its own. */
 export interface Lane {
@@ -17,7 +18,7 @@ export interface Lane {
 
 /**
  * `once`: a request that must not be lost to a socket that the server is just closing.
- * `stream`: one that holds its socket for long, and so leaves the one in use to the others.
+ * `stream`: one that holds its socket for long, and so does not take the socket that the other requests reuse.
  */
 export type Purpose = 'once' | 'repeatable' | 'stream'
 
@@ -33,6 +34,7 @@ const UNUSED_MS = 5000
 export class Pool {
   /** The server closes a socket after each reply without saying so, so none is used twice. */
   closesAfterReply = false
+  readonly turns = new Turns(() => this.#closeIdle(() => true))
   #opening = 0
   /** Never used, the oldest first: the order in which the server accepted them. */
   readonly #spare: Lane[] = []
@@ -44,7 +46,7 @@ export class Pool {
 
   /** Closes the sockets that have long been idle, since one of them has turned out dead. */
   dropStale(): void {
-    for (const lane of [...this.#spare, ...this.#used]) if (!isFresh(lane)) lane.socket?.destroy()
+    this.#closeIdle((lane) => !isFresh(lane))
   }
 
   /** Opens sockets until this many are free, or on their way. */
@@ -55,7 +57,7 @@ export class Pool {
 
   release(lane: Lane): void {
     lane.idleSince = Date.now()
-    if (this.closesAfterReply && lane.isUsed) lane.socket?.destroy()
+    if (lane.isUsed && (this.closesAfterReply || this.turns.mustYield())) lane.socket?.destroy()
     else this.#used.push(lane)
     this.#serve()
   }
@@ -82,6 +84,10 @@ export class Pool {
         for (const waiter of this.#waiting.splice(--this.#opening)) waiter.reject(error)
       },
     )
+  }
+
+  #closeIdle(isUnwanted: (lane: Lane) => boolean): void {
+    for (const lane of [...this.#spare, ...this.#used]) if (isUnwanted(lane)) lane.socket?.destroy()
   }
 
   #pick(purpose: Purpose): Lane | undefined {

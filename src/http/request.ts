@@ -79,6 +79,7 @@ export class Sockets {
         request.destroy()
       }
       const timer = mayBeDead ? setTimeout(() => request.destroy(), IDLE_SOCKET_PATIENCE_MS) : undefined
+      if (!lane.isUsed && !proxy) pool.turns.watch(request, purposeOf(given) !== 'stream')
       signal?.addEventListener('abort', abort)
       request.on('socket', (socket) => {
         if (socket !== lane.socket) lane.socket = proxy ? endedBy(this.closed, socket) : socket

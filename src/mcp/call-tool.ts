@@ -80,7 +80,7 @@ export async function callTool(
   try {
     const {result: reply, task} = await start(call, tool, values, options)
     if (task && options.detaches) return {...noResult(), declined: call.declined, task}
-    const result = task ? await (await import('./tasks.js')).awaitTask(call, task, {cancels: true}) : reply
+    const result = task ? await (await import('./tasks.js')).awaitTask(call, task) : reply
     const serverLog =
       result.isError === true && !options.omitsServerLog ? await call.serverLogSince(logPosition) : undefined
     const outputFault = (): Promise<string | undefined> => findOutputFault(tool, result)

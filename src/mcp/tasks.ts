@@ -12,8 +12,8 @@ import {answerInputRequests, sendRequest, withoutResultType} from './request.js'
 const POLL_MS = {default: 500, least: 50}
 const CANCEL_MS = 1000
 
-/** Resolves to the tool's result. With `cancels`, a task that the caller gives up on is cancelled. */
-export async function awaitTask(call: Call, created: JsonObject, {cancels}: {cancels: boolean}): Promise<JsonObject> {
+/** Resolves to the tool's result. A task that the caller gives up on is cancelled. */
+export async function awaitTask(call: Call, created: JsonObject): Promise<JsonObject> {
   const {taskId} = created
   try {
     return await followTask(call, created)
@@ -21,7 +21,7 @@ export async function awaitTask(call: Call, created: JsonObject, {cancels}: {can
     const error = toCliError(thrown)
     // After a poll that failed, the task may well be running, and its result can still be fetched.
     const isGivenUp = isInterrupt(error) || hasCode(error, 'TIMEOUT', 'UNANSWERED')
-    const channel = cancels && isGivenUp ? call.connection.current : undefined
+    const channel = isGivenUp ? call.connection.current : undefined
     const cancelling = channel?.client.request({method: 'tasks/cancel', params: {taskId}}, {owner: call})
     if (cancelling) await settlesWithin(cancelling, CANCEL_MS)
     const message = `${error.message.replace(/\.$/, '')} (task ${oneLine(String(taskId))}).`

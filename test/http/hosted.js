@@ -33,9 +33,10 @@ export async function cleanUp() {
 
 /**
  * `server.kind` is `legacy` (with sessions), `modern` or `sse`, and may change. `bend(exchange)` answers in its place
- * by returning true. `seen` has every exchange, with the number of the socket that it came on.
+ * by returning true. `seen` has every exchange, with the number of the socket that it came on. With `isLax`,
+ * `bend` also gets the requests that name no session.
  */
-export async function hosted(kind, bend = () => false, options = {}) {
+export async function hosted(kind, bend = () => false, {isLax, ...options} = {}) {
   const [seen, sockets, sessions, streams] = [[], [], new Set(), []]
   const server = await listen(async (request, response) => {
     const body = await text(request).catch(() => '')
@@ -61,7 +62,7 @@ export async function hosted(kind, bend = () => false, options = {}) {
     seen.push(exchange)
 
     const session = headers['mcp-session-id']
-    const needsSession = server.kind === 'legacy' && method !== 'initialize'
+    const needsSession = server.kind === 'legacy' && !isLax && method !== 'initialize'
     if (needsSession && !sessions.has(session)) return reply(session ? 404 : 400)
     if (await bend(exchange)) return
     const hello = {

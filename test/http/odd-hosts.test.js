@@ -183,6 +183,15 @@ describe('a hosted server', () => {
     }
   })
 
+  it('that serves one socket at a time answers calls that run side by side', async () => {
+    const server = await hosted('modern', async ({socket}) => {
+      await until(() => server.sockets.slice(0, socket).every(({destroyed}) => destroyed))
+    })
+    const {callTool} = connectTo(server)
+    await Promise.all([1, 2, 3, 4].map(() => callTool({}, {timeout: {isHard: true, seconds: 4}})))
+    assert.equal(server.sent('tools/call').length, 4)
+  })
+
   it('that asks the probe, or the stream of SSE, to come back later is asked again', async () => {
     const times = []
     const busy = ({method, reply}) =>

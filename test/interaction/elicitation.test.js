@@ -2,6 +2,8 @@ import assert from 'node:assert/strict'
 import {existsSync, readFileSync} from 'node:fs'
 import {setTimeout as sleep} from 'node:timers/promises'
 
+import {inProcess} from '../call/in-process.js'
+import {said} from '../mcp/in-memory.js'
 import {bothWays} from '../support/both-ways.js'
 import {needs, until} from '../support/processes.js'
 import {toSource} from '../support/puppet.js'
@@ -39,6 +41,16 @@ function asking(revision, ...requests) {
   return {revision, tools: [{name: 't', run: new Function(`return ${run}`)()}]}
 }
 
+/** The same server, for `box.memory`. */
+function askingHere(revision, ...requests) {
+  const {tools} = asking(revision, ...requests)
+  const call = async (params, peer, message) => {
+    const result = await tools[0].run(params.arguments, peer, message)
+    return typeof result === 'string' ? said(result) : result
+  }
+  return {isModern: revision === ERAS.modern, on: {'tools/call': call}, tools}
+}
+
 const accepted = (content) => ({action: 'accept', content})
 const shownAnswers = (terminal) => JSON.parse(/\[\{"action.*/.exec(terminal.text)[0])
 
@@ -49,19 +61,19 @@ function declined(run, why) {
 }
 
 for (const [era, revision] of Object.entries(ERAS))
-  bothWays(`a ${era} server’s questions`, (scenario) => {
-    scenario('--answer is typed, goes to the form that has its key, and defaults fill the rest', async (box) => {
+  describe(`a ${era} server’s questions`, () => {
+    inProcess('--answer is typed, goes to the form that has its key, and defaults fill the rest', async (box) => {
       const second = {message: 'Sure?', requestedSchema: {properties: {sure: {type: 'boolean'}}, type: 'object'}}
       const flags = ['age=30', 'zip=007', 'tags[]=b', 'sure=no'].flatMap((pair) => ['--answer', pair])
-      for (const transport of ['stdio', 'http'])
-        assert.deepEqual(json(await box.call(await box.puppet(asking(revision, FORM, second), transport), flags)), [
+      for (const hasStreams of [false, true])
+        assert.deepEqual(json(await box.call(box.memory({hasStreams, ...askingHere(revision, FORM, second)}), flags)), [
           accepted({...DEFAULTS, age: 30, tags: ['b'], zip: '007'}),
           accepted({sure: false}),
         ])
     })
 
-    scenario('--accept-defaults accepts and --decline declines, both with success', async (box) => {
-      const server = await box.puppet(asking(revision, FORM, CONFIRM))
+    inProcess('--accept-defaults accepts and --decline declines, both with success', async (box) => {
+      const server = box.memory(askingHere(revision, FORM, CONFIRM))
       const answers = json(await box.call(server, ['--accept-defaults', '--answer', 'age=7']))
       assert.deepEqual(answers, [accepted({...DEFAULTS, age: 7}), accepted({})])
       const short = await box.call(server, ['--accept-defaults'])
@@ -70,8 +82,8 @@ for (const [era, revision] of Object.entries(ERAS))
       assert.deepEqual(json(await box.call(server, ['--decline'])), [{action: 'decline'}, {action: 'decline'}])
     })
 
-    scenario('a form is not accepted with no answer, or one that is missing, wrong or misspelt', async (box) => {
-      const server = await box.puppet(asking(revision, FORM))
+    inProcess('a form is not accepted with no answer, or one that is missing, wrong or misspelt', async (box) => {
+      const server = box.memory(askingHere(revision, FORM))
       const answering = (...pairs) =>
         box.call(
           server,
@@ -84,59 +96,13 @@ for (const [era, revision] of Object.entries(ERAS))
       declined(await answering('age=1', 'dry_run=true'), /Did you mean dryRun/)
     })
 
-    scenario('a script never opens a URL', async (box) => {
-      const run = await box.call(await box.puppet(asking(revision, PAGE)), ['--accept-defaults'])
+    inProcess('a script never opens a URL', async (box) => {
+      const run = await box.call(box.memory(askingHere(revision, PAGE)), ['--accept-defaults'])
       declined(run, /Only a person/)
       assert.ok(run.stderr.includes(PAGE.url))
     })
 
-    scenario('on a terminal: names the server, asks again after a misfit, and stops the clock', async function (box) {
-      needs(this, 'script')
-      box.write('c.json', {mcpServers: {shop: (await box.puppet(asking(revision, FORM))).entry}})
-      const terminal = box.terminal(['call', 't', '-c', 'c.json', '-t', '2', '--answer', 'zip=01'])
-      await terminal.sees(/shop asks: Who are you\?/)
-      await sleep(2200)
-      await terminal.answers(/In years\nage \(integer; required\): /, 'old')
-      await terminal.answers(/age must be integer[^]*age .*: /, '41')
-      await terminal.answers(/size .*default: M\): /, '')
-      await terminal.answers(/dryRun .*: /, 'yes')
-      await terminal.answers(/tags .*: /, '')
-      assert.equal(await terminal.exited(), 0, terminal.text)
-      assert.deepEqual(shownAnswers(terminal), [accepted({age: 41, dryRun: true, size: 'M', zip: '01'})])
-      assert.doesNotMatch(terminal.text, /zip \(/)
-    })
-
-    scenario('on a terminal: Ctrl-D and an empty confirmation decline, and Ctrl-C ends the call', async function (box) {
-      needs(this, 'script')
-      const words = ['call', 't', '-s', (await box.puppet(asking(revision, FORM, CONFIRM))).target]
-      const terminal = box.terminal(words)
-      await terminal.answers(/age .*: /, '1')
-      await terminal.sees(/zip .*: /)
-      terminal.type('\x04')
-      await terminal.answers(/Accept\? \[y\/N\] /, '')
-      assert.equal(await terminal.exited(), 0)
-      assert.deepEqual(shownAnswers(terminal), [{action: 'decline'}, {action: 'decline'}])
-
-      const interrupted = box.terminal(words)
-      await interrupted.sees(/age .*: /)
-      interrupted.type('\x03')
-      assert.equal(await interrupted.exited(), 130)
-    })
-
-    scenario('on a terminal: the whole URL is shown, and opened only on a yes', async function (box) {
-      needs(this, 'script')
-      const [browser, opened] = [box.write('browser', '#!/bin/sh\necho "$1" >> opened\n', 0o755), `${box.cwd}/opened`]
-      const server = await box.puppet(asking(revision, PAGE, PAGE, {...PAGE, url: 'file:///nothing'}))
-      const terminal = box.terminal(['call', 't', '-s', server.target], {env: {BROWSER: browser}})
-      await terminal.answers(/on 127.0.0.1:1, in your browser\? \[y\/N\] /, 'n')
-      await terminal.answers(/\[y\/N\] /, 'y')
-      assert.equal(await terminal.exited(), 1)
-      assert.ok(terminal.text.includes(PAGE.url))
-      assert.deepEqual(shownAnswers(terminal), [{action: 'decline'}, {action: 'accept'}, {action: 'decline'}])
-      assert.equal(await until(() => existsSync(opened) && readFileSync(opened, 'utf8')), `${PAGE.url}\n`)
-    })
-
-    scenario('--root answers roots/list, and sampling is not declared', async (box) => {
+    inProcess('--root answers roots/list, and sampling is not declared', async (box) => {
       const server = await box.puppet(asking(revision, {method: 'roots/list'}))
       box.write('my docs/a', '')
       const [{roots}] = json(await box.call(server, ['--root', 'my docs', '--root', '.']))
@@ -150,15 +116,63 @@ for (const [era, revision] of Object.entries(ERAS))
     })
   })
 
-bothWays('questions outside a call', (scenario) => {
-  scenario('resources read and prompts get answer them too', async (box) => {
+bothWays('a server’s questions', (scenario) => {
+  scenario('on a terminal: names the server, asks again after a misfit, and stops the clock', async function (box) {
+    needs(this, 'script')
+    box.write('c.json', {mcpServers: {shop: (await box.puppet(asking(ERAS.legacy, FORM))).entry}})
+    const terminal = box.terminal(['call', 't', '-c', 'c.json', '-t', '1.5', '--answer', 'zip=01'])
+    await terminal.sees(/shop asks: Who are you\?/)
+    await sleep(1600)
+    await terminal.answers(/In years\nage \(integer; required\): /, 'old')
+    await terminal.answers(/age must be integer[^]*age .*: /, '41')
+    await terminal.answers(/size .*default: M\): /, '')
+    await terminal.answers(/dryRun .*: /, 'yes')
+    await terminal.answers(/tags .*: /, '')
+    assert.equal(await terminal.exited(), 0, terminal.text)
+    assert.deepEqual(shownAnswers(terminal), [accepted({age: 41, dryRun: true, size: 'M', zip: '01'})])
+    assert.doesNotMatch(terminal.text, /zip \(/)
+  })
+
+  scenario('on a terminal: Ctrl-D and an empty confirmation decline, and Ctrl-C ends the call', async function (box) {
+    needs(this, 'script')
+    const words = ['call', 't', '-s', (await box.puppet(asking(ERAS.modern, FORM, CONFIRM))).target]
+    const terminal = box.terminal(words)
+    await terminal.answers(/age .*: /, '1')
+    await terminal.sees(/zip .*: /)
+    terminal.type('\x04')
+    await terminal.answers(/Accept\? \[y\/N\] /, '')
+    assert.equal(await terminal.exited(), 0)
+    assert.deepEqual(shownAnswers(terminal), [{action: 'decline'}, {action: 'decline'}])
+
+    const interrupted = box.terminal(words)
+    await interrupted.sees(/age .*: /)
+    interrupted.type('\x03')
+    assert.equal(await interrupted.exited(), 130)
+  })
+
+  scenario('on a terminal: the whole URL is shown, and opened only on a yes', async function (box) {
+    needs(this, 'script')
+    const [browser, opened] = [box.write('browser', '#!/bin/sh\necho "$1" >> opened\n', 0o755), `${box.cwd}/opened`]
+    const server = await box.puppet(asking(ERAS.legacy, PAGE, PAGE, {...PAGE, url: 'file:///nothing'}))
+    const terminal = box.terminal(['call', 't', '-s', server.target], {env: {BROWSER: browser}})
+    await terminal.answers(/on 127.0.0.1:1, in your browser\? \[y\/N\] /, 'n')
+    await terminal.answers(/\[y\/N\] /, 'y')
+    assert.equal(await terminal.exited(), 1)
+    assert.ok(terminal.text.includes(PAGE.url))
+    assert.deepEqual(shownAnswers(terminal), [{action: 'decline'}, {action: 'accept'}, {action: 'decline'}])
+    assert.equal(await until(() => existsSync(opened) && readFileSync(opened, 'utf8')), `${PAGE.url}\n`)
+  })
+})
+
+describe('questions outside a call', () => {
+  inProcess('resources read and prompts get answer them too', async (box) => {
     const ask = async (_, peer) => {
       const requestedSchema = {properties: {n: {type: 'integer'}}, type: 'object'}
       const text = JSON.stringify(await peer.ask('elicitation/create', {message: 'Which?', requestedSchema}))
       return {contents: [{text, uri: 'a://b'}], messages: [{content: {text, type: 'text'}, role: 'user'}]}
     }
     const on = {'prompts/get': ask, 'prompts/list': () => ({prompts: [{name: 'p'}]}), 'resources/read': ask}
-    const {target} = await box.puppet({capabilities: {prompts: {}, resources: {}}, on})
+    const {target} = box.memory({capabilities: {prompts: {}, resources: {}}, on})
     for (const words of [
       ['resources', 'read', 'a://b', '-s', target],
       ['prompts', 'get', 'p', '-s', target],
@@ -169,11 +183,11 @@ bothWays('questions outside a call', (scenario) => {
   })
 })
 
-bothWays('a legacy server that refuses a call until a page is visited', (scenario) => {
-  scenario('the page is shown, and the call is not sent again', async (box) => {
+describe('a legacy server that refuses a call until a page is visited', () => {
+  inProcess('the page is shown, and the call is not sent again', async (box) => {
     const elicitations = [{elicitationId: '1', message: 'Log in first', mode: 'url', url: 'http://127.0.0.1:1/in'}]
     const run = new Function(`return (_, peer) => peer.fail(-32042, 'No', ${JSON.stringify({elicitations})})`)()
-    const server = await box.puppet({tools: [{name: 't', run}]})
+    const server = box.memory({tools: [{name: 't', run}]})
     failed(await box.call(server), /asks: Log in first\n {2}http:\/\/127.0.0.1:1\/in\n[^]*visit a page/)
     assert.equal(server.calls.length, 1)
   })

@@ -95,9 +95,49 @@ describe('the library', () => {
     })
   })
 
+  scenario('outlives a handler that throws, and prints nothing for a signal that many calls share', async (box) => {
+    const run = (_, peer) => {
+      console.error('a line')
+      peer.notify('notifications/message', {data: 'a message', level: 'info'})
+      peer.progress({progress: 1})
+      return peer.sleep(20, 'done')
+    }
+    const [warnings, printed] = [[], []]
+    const fail = () => assert.fail('oops')
+    const onWarning = (text) => (warnings.push(text), fail())
+    const note = (warning) => printed.push(warning.name)
+    process.on('warning', note)
+    await using(
+      box,
+      (await box.puppet({tools: [{name: 't', run}]})).entry,
+      {onLog: fail, onWarning},
+      async (server) => {
+        const options = {onProgress: async () => fail(), signal: new AbortController().signal}
+        const results = await Promise.all(Array.from({length: 12}, () => server.callTool('t', {}, options)))
+        assert.ok(results.every(({content}) => content[0].text === 'done'))
+      },
+    ).finally(() => process.off('warning', note))
+    assert.deepEqual([new Set(warnings), printed], [new Set(['onLog failed: oops', 'onProgress failed: oops']), []])
+  })
+
+  scenario('gives up a question with its call, and takes no answer that lacks an action', async (box) => {
+    const run = (_, __, {params}) =>
+      params.inputResponses
+        ? JSON.stringify(params.inputResponses)
+        : {inputRequests: {q: {method: 'elicitation/create', params: {message: 'Who?'}}}, resultType: 'input_required'}
+    const {entry} = await box.puppet({revision: '2026-07-28', tools: [{name: 't', run}]})
+    await using(box, entry, {}, async (server) => {
+      const stop = new AbortController()
+      const onElicit = () => new Promise(() => stop.abort())
+      await assert.rejects(server.callTool('t', {}, {onElicit, signal: stop.signal}), {code: 'INTERRUPTED'})
+      await assert.rejects(server.callTool('t', {}, {onElicit: () => ({name: 'Ada'})}), {code: 'UNANSWERED'})
+    })
+  })
+
   it('refuses a value that JSON would alter or cannot hold', () => {
     assert.deepEqual(asJson({at: new Date(0), list: [undefined]}), {at: '1970-01-01T00:00:00.000Z', list: [null]})
     assert.throws(() => asJson({mean: NaN}), {code: 'USAGE'})
+    assert.throws(() => asJson({ids: new Set([1])}), {code: 'USAGE'})
     const loop = {}
     assert.throws(() => asJson((loop.loop = loop)), {code: 'LIMIT'})
   })

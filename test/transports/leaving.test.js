@@ -6,7 +6,7 @@ import {setTimeout as sleep} from 'node:timers/promises'
 import {bothWays} from '../support/both-ways.js'
 import {isRunning, needs, until} from '../support/processes.js'
 import {failed, ok, scenario} from '../support/sandbox.js'
-import {doing, EVERY_WAY, onEach} from '../support/transports.js'
+import {doing, onEach} from '../support/transports.js'
 
 /** Ignores the end of its input and SIGTERM, and has a child in a session of its own. */
 async function stubborn({record}) {
@@ -67,8 +67,8 @@ describe('nothing is left behind', () => {
     }),
   )
 
-  scenario('however a command ends by itself, the HTTP session is deleted', (box) =>
-    eachWay(WAYS_OUT, async (way, how) => {
+  scenario('after an error or a signal too, the HTTP session is deleted', (box) =>
+    eachWay({'an error': WAYS_OUT['an error'], SIGTERM: WAYS_OUT.SIGTERM}, async (way, how) => {
       const server = await box.puppet(doing(how.run), 'http')
       await leaveBy(box, way, how, server, server.target)
       assert.equal(
@@ -80,7 +80,7 @@ describe('nothing is left behind', () => {
   )
 
   scenario('the result is printed first, and the server has time to save its state', async (box) => {
-    const start = ({record, sleep}) => process.stdin.on('end', () => sleep(500).then(() => record({saved: true})))
+    const start = ({record, sleep}) => process.stdin.on('end', () => sleep(300).then(() => record({saved: true})))
     const server = await box.puppet(doing(() => 'a', {start}))
     const hasSaved = () => server.journal.some(({saved}) => saved)
     const {done, output} = box.start(['call', 't', '-s', server.target])
@@ -125,23 +125,10 @@ describe('nothing is left behind', () => {
     await assertNothingLeft(box, server)
     assert.ok(!server.journal.some(({signal}) => signal))
   })
-
-  scenario('a server that does not answer DELETE is not waited on for long', async (box) => {
-    ok(
-      await box.call(
-        await box.puppet(
-          doing(() => 'a', {http: ({method}) => method === 'DELETE'}),
-          'http',
-        ),
-      ),
-      'a\n',
-    )
-  })
 })
 
 bothWays('Ctrl-C', (scenario) => {
-  const ways = EVERY_WAY.filter((way) => way !== 'modern http')
-  onEach(scenario, ways, 'cancels the call at the server', async (box, serve) => {
+  onEach(scenario, ['stdio', 'http'], 'cancels the call at the server', async (box, serve) => {
     const server = await serve(doing(hang))
     const {child, done} = box.start(['call', 't', '-s', server.target])
     await called(server)

@@ -1,222 +1,237 @@
 import assert from 'node:assert/strict'
+import zlib from 'node:zlib'
 
-import {bothWays} from '../support/both-ways.js'
-import {failed, ok} from '../support/sandbox.js'
-import {doing, EVERY_WAY, onEach, returning, STREAMING, taking, text} from '../support/transports.js'
+import {inProcess} from '../call/in-process.js'
+import {cleanUp, connectTo, hosted} from '../http/hosted.js'
+import {said} from '../mcp/in-memory.js'
+import {until} from '../support/processes.js'
+import {failed, ok, scenario} from '../support/sandbox.js'
+import {doing, returning, taking, text} from '../support/transports.js'
 
+const STREAM = {'content-type': 'text/event-stream'}
 const hello = doing(() => 'hello')
 const quiet = (run, stdout) => assert.equal(ok(run, stdout).stderr, '')
+const reply = (id, words) => JSON.stringify({id, jsonrpc: '2.0', result: said(words)})
+const on = (wanted, answer) => (exchange) => exchange.method === wanted && (answer(exchange), true)
+const textFrom = async (server, options) => (await connectTo(server).callTool({}, options)).result.content[0].text
 
-bothWays('odd servers', (scenario) => {
-  onEach(scenario, STREAMING, 'noise does no harm', async (box, serve) => {
-    const server = await serve(
-      doing((_, peer, {id}) => {
-        for (const line of ['Loading…', '42', 'null', '[]', '{"level":"info"}', `{"id":${id},"result":"ok"}`, '{"a":'])
-          peer.raw(line)
-        peer.raw(`50%{"jsonrpc":"2.0","id":${id},"result":{"content":[{"type":"text","text":"hello"}]}}Done.`)
-      }),
-    )
-    quiet(await box.call(server), 'hello\n')
-  })
-
-  scenario('any amount of stderr does no harm', async (box) => {
-    const flood = () =>
-      new Promise((done) => process.stderr.write('x\n'.repeat(1e6) + 'y'.repeat(2e7), () => done('hello')))
-    quiet(await box.call(await box.puppet(doing(flood))), 'hello\n')
-  })
-
-  scenario('a server that prints its input to stdout does not answer itself', async (box) => {
+describe('an odd local server', () => {
+  scenario('may flood stderr, and print noise and its own input to stdout', async (box) => {
     const start = () =>
       void setImmediate(() => process.stdin.prependListener('data', (line) => console.log(`Got ${line}`)))
     const run = async (_, peer, {id}) => {
       peer.raw(JSON.stringify({jsonrpc: '2.0', id, method: 'ping'}))
-      await peer.sleep(300)
-      return 'hello'
+      await new Promise((done) => process.stderr.write('x\n'.repeat(2e5) + 'y'.repeat(5e6), done))
+      for (const line of ['Loading…', '42', 'null', '[]', '{"level":"info"}', `{"id":${id},"result":"ok"}`, '{"a":'])
+        peer.raw(line)
+      await peer.sleep(100)
+      peer.raw(`50%{"jsonrpc":"2.0","id":${id},"result":{"content":[{"type":"text","text":"hello"}]}}Done.`)
     }
     quiet(await box.call(await box.puppet(doing(run, {start}))), 'hello\n')
   })
+})
 
-  onEach(scenario, EVERY_WAY, 'nulls, a string id and unknown blocks spoil nothing', async (box, serve) => {
-    const run = (_, peer, {id}) => {
-      const content = [
-        {annotations: null, text: 'a', type: 'text'},
-        null,
-        {type: 'video', uri: 'x://v'},
-        {type: 'image'},
-      ]
-      const result = {_meta: null, content, isError: null, structuredContent: null}
-      peer.raw(JSON.stringify({error: null, id: String(id), jsonrpc: '2.0', method: null, result}))
-    }
-    const tools = [null, {name: 7}, {description: null, inputSchema: 'x', name: 'u'}]
-    const sound = {
-      inputSchema: {properties: {a: {type: 'string'}, b: null}, required: null},
-      name: 't',
-      outputSchema: null,
-    }
-    const list = new Function(`return ${JSON.stringify({nextCursor: null, tools: [...tools, sound]})}`)
-    const server = await serve(doing(run, {on: {'tools/list': list}}))
-    quiet(await box.call(server, ['a=1']), 'a\n[video: x://v]\n[image]\n')
-    assert.deepEqual(server.calls[0].params.arguments, {a: '1'})
-  })
+describe('an odd server', () => {
+  afterEach(cleanUp)
 
-  scenario('a bare handshake and a bare result will do', async (box) => {
+  for (const isModern of [false, true]) {
+    const era = isModern ? 'modern' : 'legacy'
+
+    inProcess(`spoils nothing with nulls, a string id and unknown blocks (${era})`, async (box) => {
+      const call = (_, peer, {id}) => {
+        const content = [{annotations: null, ...text('a')}, null, {type: 'video', uri: 'x://v'}, {type: 'image'}]
+        const result = {_meta: null, content, isError: null, structuredContent: null}
+        peer.send({error: null, id: String(id), method: null, result})
+      }
+      const inputSchema = {properties: {a: {type: 'string'}, b: null}, required: null}
+      const odd = [null, {name: 7}, {description: null, inputSchema: 'x', name: 'u'}]
+      const list = () => ({nextCursor: null, tools: [...odd, {inputSchema, name: 't', outputSchema: null}]})
+      const server = box.memory({isModern, on: {'tools/call': call, 'tools/list': list}})
+      quiet(await box.call(server, ['a=1']), 'a\n[video: x://v]\n[image]\n')
+      assert.deepEqual(server.calls[0].params.arguments, {a: '1'})
+    })
+
+    inProcess(`is paged on to a cursor that was seen before (${era})`, async (box) => {
+      const list = ({cursor}) => {
+        const page = cursor === undefined ? 0 : Number(cursor || 1)
+        const nextCursor = page === 0 ? '' : String(page === 80 ? 2 : page + 1)
+        return {nextCursor, tools: [{name: page === 80 ? 't' : `u${page}`}]}
+      }
+      const server = box.memory({...hello, isModern, on: {'tools/list': list}})
+      quiet(await box.call(server), 'hello\n')
+      assert.equal(server.received('tools/list').length, 82)
+    })
+
+    inProcess(`that lists no tools gets the call untyped (${era})`, async (box) => {
+      const server = box.memory({...taking({}), isModern, on: {'tools/list': (_, peer) => peer.fail(-32603, 'Broken')}})
+      assert.match(ok(await box.call(server, ['a=1', 'b=01']), '{"a":1,"b":"01"}\n').stderr, /^Warning: .*Broken/)
+    })
+  }
+
+  inProcess('may send a bare handshake and a bare result', async (box) => {
     const initialize = () => ({capabilities: null, protocolVersion: '2024-11-05'})
-    const server = await box.puppet(
-      doing(({result}, peer) => peer.rawResult(JSON.stringify(result)), {on: {initialize}}),
-    )
+    const call = ({arguments: {result}}, peer, {id}) => peer.send({id, result})
+    const server = box.memory({...hello, on: {initialize, 'tools/call': call}})
     quiet(await box.call(server, ['result=hello']), 'hello\n')
     quiet(await box.call(server, ['result:=null']), '')
     assert.match(ok(await box.call(server, ['result.sum=3']), '').stderr, /no content.*--json/)
   })
 
-  scenario('a result that breaks its outputSchema is shown, with a warning', async (box) => {
+  inProcess('may start a task that was not asked for, but only for a call', async (box) => {
+    const task = () => ({task: {status: 'completed', taskId: 'a'}})
+    const server = box.memory({...doing(task), on: {'resources/read': task, 'tasks/result': () => said('late')}})
+    ok(await box.call(server), 'late\n')
+    failed(await box.run(['resources', 'read', 'a://b', '-s', server.target]), /only a tool call may start/)
+  })
+
+  inProcess('has a result that breaks its outputSchema shown, with a warning', async (box) => {
     const result = {content: [text('done')], structuredContent: {n: `${'a'.repeat(60)}!`}}
     const call = async (n) =>
-      ok(await box.call(await box.puppet(returning(result, {outputSchema: {properties: {n}}}))), 'done\n')
+      ok(await box.call(box.memory(returning(result, {outputSchema: {properties: {n}}}))), 'done\n')
     assert.match((await call({type: 'number'})).stderr, /^Warning: .*outputSchema of t: n must be number/)
     assert.match((await call({pattern: '^(a+)+$'})).stderr, /^Warning: .*not checked.*limit of 2 s/)
     for (const sound of [{type: 'string'}, {format: 'odd', minLength: 1}, {$ref: '#/nowhere'}])
       assert.equal((await call(sound)).stderr, '')
   })
 
-  scenario('a $ref that dangles or points to the network is not followed', async (box) => {
-    const elsewhere = await box.puppet({}, 'http')
+  inProcess('has no $ref followed that dangles or points to the network', async (box) => {
+    const elsewhere = await hosted('legacy')
     const properties = {
-      a: {$ref: elsewhere.target},
+      a: {$ref: elsewhere.url},
       b: {$ref: '#/gone'},
       c: {format: 'odd', pattern: '(?P<c>', type: 'string'},
     }
-    const server = await box.puppet(taking(properties, {required: ['c']}))
+    const server = box.memory(taking(properties, {required: ['c']}))
     quiet(await box.call(server, ['a=1', 'b=x', 'c=1']), '{"a":1,"b":"x","c":"1"}\n')
     failed(await box.call(server, ['a=1']), /missing required argument: c/)
     failed(await box.call(server, ['c=1', '--validate', 'full']), /cannot be checked against the whole schema/)
-    assert.deepEqual(elsewhere.httpRequests, [])
+    assert.deepEqual(elsewhere.seen, [])
   })
+})
 
-  onEach(scenario, ['stdio', 'modern http'], 'paging goes on to a cursor that was seen before', async (box, serve) => {
-    const list = ({cursor}) => {
-      const page = cursor === undefined ? 0 : Number(cursor || 1)
-      return {
-        nextCursor: page === 0 ? '' : String(page === 80 ? 2 : page + 1),
-        tools: [{name: page === 80 ? 't' : `u${page}`}],
+describe('an odd hosted server', () => {
+  afterEach(cleanUp)
+
+  /** Side by side, since each mostly waits. */
+  const each = (ways, test) => Promise.all(ways.map(test))
+  const KINDS = ['legacy', 'modern', 'sse']
+
+  it('may put noise in its events', () =>
+    each(KINDS, async (kind) => {
+      const noisy = ({id, response}) => {
+        const lines = ['Loading…', '42', 'null', '[]', `{"id":${id},"result":"ok"}`, `50%${reply(id, 'hello')}Done.`]
+        const stream = kind === 'sse' ? (response.end(), server.streams[0]) : response.writeHead(200, STREAM)
+        stream.write(lines.map((line) => `data: ${line}\n\n`).join(''))
       }
+      const server = await hosted(kind, on('tools/call', noisy))
+      assert.equal(await textFrom(server), 'hello')
+    }))
+
+  it('gets no call after a timeout, a 401 or a 5xx on the tool list', () =>
+    each(['legacy', 'sse'], (kind) =>
+      each([undefined, 401, 503], async (status) => {
+        const server = await hosted(
+          kind,
+          on('tools/list', ({fail}) => status && fail(status, -32603, 'No')),
+        )
+        const calling = textFrom(server, {timeout: {isHard: true, seconds: 0.6}})
+        await assert.rejects(calling, status ? new RegExp(status) : /Timed out/)
+        assert.deepEqual(server.sent('tools/call'), [])
+      }),
+    ))
+
+  it('may answer in the body of its POST over SSE', () =>
+    each(['application/json', 'text/event-stream'], async (type) => {
+      const body = (id) => (type.endsWith('json') ? reply(id, 'hello') : `data: ${reply(id, 'hello')}\n`)
+      const answer = (exchange) => exchange.reply(200, body(exchange.id), {'content-type': type})
+      assert.equal(await textFrom(await hosted('sse', on('tools/call', answer))), 'hello')
+    }))
+
+  it('may refuse the GET stream in any way', () =>
+    each([200, 400, 401, 404, 500, 'reset'], async (how) => {
+      const server = await hosted('legacy', async ({method, reply, response}) => {
+        if (method === 'tools/call') await until(() => server.sent('GET').length > 0)
+        return method === 'GET' && (how === 'reset' ? response.destroy() : reply(how))
+      })
+      assert.equal(await textFrom(server), '{}')
+    }))
+
+  it('may do anything with the probe if it is legacy, and fail it once if it is modern', () => {
+    const ways = {
+      bare: ({reply}) => reply(200, '{"error":"Unknown method"}', {'content-type': 'application/json'}),
+      cut: ({reply}) => reply(200, '', STREAM),
+      reset: ({response}) => response.destroy(),
+      silence: () => true,
+      text: ({reply}) => reply(200, 'Unknown method', {'content-type': 'text/plain'}),
     }
-    const server = await serve({...hello, on: {'tools/list': list}})
-    quiet(await box.call(server), 'hello\n')
-    assert.equal(server.received('tools/list').length, 82)
-  })
-
-  onEach(scenario, EVERY_WAY, 'with no tool list the call goes out untyped', async (box, serve) => {
-    const server = await serve({...taking({}), on: {'tools/list': (_, peer) => peer.fail(-32603, 'Broken')}})
-    assert.match(ok(await box.call(server, ['a=1', 'b=01']), '{"a":1,"b":"01"}\n').stderr, /^Warning: .*Broken/)
-  })
-
-  scenario('a timeout, a 401 or a 5xx on the tool list stops the call', async (box) => {
-    const http = ({headers}, response, message) =>
-      message?.method === 'tools/list' &&
-      (headers['x-status'] === 'none' ||
-        response
-          .writeHead(Number(headers['x-status']))
-          .end(JSON.stringify({error: {code: -32603}, id: message.id, jsonrpc: '2.0'})))
-    for (const transport of ['http', 'sse']) {
-      const server = await box.puppet({...hello, http}, transport)
-      failed(await box.call(server, ['-H', 'X-Status: none', '-t', '1']), /Timed out/)
-      for (const status of ['401', '503'])
-        failed(await box.call(server, ['-H', `X-Status: ${status}`]), new RegExp(status))
-      assert.deepEqual(server.calls, [])
-    }
-  })
-
-  for (const type of ['application/json', 'text/event-stream'])
-    scenario(`an SSE server may answer in the POST body, as ${type}`, async (box) => {
-      const http = ({headers}, response, message) => {
-        if (message?.method !== 'tools/call') return false
-        const reply = JSON.stringify({
-          id: message.id,
-          jsonrpc: '2.0',
-          result: {content: [{text: 'hello', type: 'text'}]},
-        })
-        const type = headers['x-type']
-        return response.writeHead(200, {'content-type': type}).end(type.endsWith('json') ? reply : `data: ${reply}\n`)
-      }
-      quiet(await box.call(await box.puppet({...hello, http}, 'sse'), ['-H', `X-Type: ${type}`]), 'hello\n')
+    const legacy = [202, 204, 403, 502, ...Object.keys(ways)].map((way) => ['legacy', way])
+    return each([...legacy, ['modern', 'silence'], ['modern', 503]], async ([kind, way]) => {
+      const fault = ways[way] ?? (({reply}) => reply(way))
+      const server = await hosted(kind, (exchange) => server.seen.length === 1 && fault(exchange), {isLax: true})
+      assert.equal(await textFrom(server), '{}', `${kind} ${way}`)
     })
-
-  scenario('a Streamable HTTP server may refuse the GET stream in any way', async (box) => {
-    const http = ({headers, method}, response) =>
-      method === 'GET' &&
-      (headers['x-how'] === 'reset' ? response.destroy() : response.writeHead(Number(headers['x-how'])).end())
-    const script = doing((_, peer) => peer.sleep(100, 'hello'), {http})
-    for (const how of ['200', '400', '401', '404', '500', 'reset'])
-      quiet(await box.call(await box.puppet(script, 'http'), ['-H', `X-How: ${how}`]), 'hello\n')
   })
 
-  scenario('a legacy server may do anything with the probe, and a modern one may fail it once', async (box) => {
-    const http = ({headers: {'x-way': way}}, response, message) => {
-      const head = (type) => response.writeHead(200, {'content-type': type})
-      const ways = {
-        bare: () => head('application/json').end('{"error":"Unknown method"}'),
-        cut: () => head('text/event-stream').end(),
-        reset: () => response.destroy(),
-        silence: () => true,
-        text: () => head('text/plain').end('Unknown method'),
-      }
-      if (message?.method !== 'server/discover' || (globalThis.tried ??= new Set()).has(way)) return false
-      globalThis.tried.add(way)
-      return ways[way]?.() ?? response.writeHead(Number(way)).end()
-    }
-    const [legacy, modern] = [
-      await box.puppet({...hello, http}, 'http'),
-      await box.puppet({...hello, http, revision: '2026-07-28'}, 'http'),
-    ]
-    const works = async (server, way) => ok(await box.call(server, ['-H', `X-Way: ${way}`]), 'hello\n')
-    for (const way of ['202', '204', '403', '502', 'bare', 'cut', 'reset', 'text']) await works(legacy, way)
-    await Promise.all([works(legacy, 'silence'), works(modern, 'silence'), works(modern, '503')])
+  it('may refuse our revision and list its own', () =>
+    each(
+      [
+        ['legacy', 200],
+        ['legacy', 400],
+        ['sse', 200],
+      ],
+      async ([kind, status]) => {
+        const refuse = ({fail, params, url}) =>
+          params?.protocolVersion > '2025-03-26' &&
+          (kind !== 'sse' || url !== '/mcp') &&
+          fail(status, -32602, 'No', {supported: ['2024-11-05', '2025-03-26']})
+        const server = await hosted(kind, refuse)
+        await textFrom(server)
+        const [refused, taken] = server
+          .sent('initialize')
+          .slice(-2)
+          .map(({params}) => params)
+        assert.deepEqual([refused.protocolVersion, taken.protocolVersion], ['2025-11-25', '2025-03-26'])
+        assert.deepEqual(taken.capabilities, {})
+      },
+    ))
+
+  it('fails a call at once with a bare error in place of a reply', async () => {
+    const server = await hosted(
+      'legacy',
+      on('tools/call', ({reply}) => reply(200, '{"error":"Out of stock"}')),
+    )
+    await assert.rejects(textFrom(server), /Out of stock/)
   })
 
-  onEach(
-    scenario,
-    ['stdio', 'sse', 'http'],
-    'a server may refuse our revision and list its own',
-    async (box, serve) => {
-      const initialize = ({protocolVersion}, peer) =>
-        protocolVersion === '2025-03-26'
-          ? {capabilities: {tools: {}}, protocolVersion, serverInfo: {name: 'old', version: '1'}}
-          : peer.fail(-32602, 'Unsupported protocol version', {supported: ['2024-11-05', '2025-03-26']})
-      const http = ({url}, response, {id, params} = {}) => {
-        const error = {code: -32602, data: {supported: ['2025-03-26']}, message: 'No'}
-        const isRefused = url.endsWith('?400') && params?.protocolVersion > '2025-03-26'
-        return isRefused && response.writeHead(400).end(JSON.stringify({error, id, jsonrpc: '2.0'}))
-      }
-      const server = await serve({...hello, http, on: {initialize}})
-      quiet(await box.call(server), 'hello\n')
-      assert.deepEqual([server.pids.length, server.received('initialize')[1].params.capabilities], [1, {}])
-      if (server.entry.url) ok(await box.call({target: `${server.target}?400`}), 'hello\n')
-    },
-  )
+  it('may compress its replies, as JSON and as a stream that stays open', () =>
+    each(['application/json', 'text/event-stream'], (type) =>
+      each(
+        Object.entries({br: 'createBrotliCompress', deflate: 'createDeflate', gzip: 'createGzip'}),
+        async ([encoding, create]) => {
+          const server = await hosted('legacy', ({id, method, response}) => {
+            if (method === 'notifications/initialized')
+              return response.writeHead(202, {'content-encoding': encoding}).end()
+            if (method !== 'tools/call') return false
+            const body = zlib[create]()
+            body.pipe(response.writeHead(200, {'content-encoding': encoding, 'content-type': type}))
+            if (type === 'application/json') body.end(reply(id, 'é'))
+            else body.write(`data: ${reply(id, 'é')}\n\n`, () => body.flush())
+            return true
+          })
+          assert.equal(await textFrom(server), 'é')
+        },
+      ),
+    ))
 
-  scenario('a bare error in place of a reply fails the call at once', async (box) => {
-    const http = (_, response, message) => message?.method === 'tools/call' && response.end('{"error":"Out of stock"}')
-    failed(await box.call(await box.puppet({...hello, http}, 'http'), ['-t', '0']), /Out of stock/)
-  })
-
-  scenario('compressed replies are read, as JSON and as a stream that stays open', async (box) => {
-    const http = async ({headers}, response, message) => {
-      const [type, encoding, compressor] = headers['x-as'].split(' ')
-      if (message?.method === 'notifications/initialized')
-        return response.writeHead(202, {'content-encoding': encoding}).end()
-      if (message?.method !== 'tools/call') return false
-      const reply = JSON.stringify({id: message.id, jsonrpc: '2.0', result: {content: [{text: 'é', type: 'text'}]}})
-      const body = (await import('node:zlib'))[compressor]()
-      body.pipe(response.writeHead(200, {'content-encoding': encoding, 'content-type': type}))
-      if (type === 'application/json') return body.end(reply)
-      body.write(`data: ${reply}\n\n`)
-      body.flush()
-      return true
-    }
-    const server = await box.puppet({...hello, http}, 'http')
-    for (const type of ['application/json', 'text/event-stream'])
-      for (const way of ['gzip createGzip', 'deflate createDeflate', 'br createBrotliCompress'])
-        ok(await box.call(server, ['-H', `X-As: ${type} ${way}`]), 'é\n')
-  })
+  it('hears of a cancelled call, and is not waited on for long with its DELETE', () =>
+    each(KINDS, async (kind) => {
+      const stop = new AbortController()
+      const server = await hosted(kind, ({method}) => method === 'DELETE' || (method === 'tools/call' && !stop.abort()))
+      const {callTool, connection} = connectTo(server)
+      await assert.rejects(callTool({}, {signal: stop.signal}), {code: 'INTERRUPTED'})
+      const [{id, response}] = server.sent('tools/call')
+      const isCancelled = () => server.sent('notifications/cancelled')[0]?.params.requestId === id
+      await until(() => (kind === 'modern' ? response.destroyed : isCancelled()))
+      await connection.close()
+    }))
 })
