@@ -43,6 +43,8 @@ export async function connectTo(address: Address, patience: Patience): Promise<E
   const ended = watchSilence(wire, address, patience)
   return new Promise((resolve) => {
     wire.onFrame = (frame): void => {
+      // A process that was busy answers the greeting and a ping together.
+      if (frame.type === 'pong') return
       if (frame.type === 'welcome' && frame.proof === address.proof) resolve({ended, wire})
       else socket.destroy()
     }

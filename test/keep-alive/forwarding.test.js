@@ -130,6 +130,21 @@ describe('a command in the keep-alive process', () => {
     }
   })
 
+  it('reaches a process that was too busy to greet it at once', async () => {
+    const socket = join(place.folder, 'late.sock')
+    const late = createServer((line) => {
+      const wire = new Wire(line)
+      wire.onFrame = ({type}) => {
+        if (type === 'ping') for (const frame of [{proof: 'p', type: 'welcome'}, {type: 'pong'}]) wire.send(frame)
+        if (type !== 'run') return
+        wire.send({status: 4, type: 'exit'})
+        line.end()
+      }
+    }).listen(socket)
+    await once(late, 'listening')
+    assert.equal(await send({pid: process.pid, proof: 'p', socket}).finally(() => late.close()), 4)
+  })
+
   it('reaches a successor after the process whose socket was deleted has left', async () => {
     const first = await serve(async () => 1)
     rmSync(first.address.socket)
