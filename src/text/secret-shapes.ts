@@ -12,7 +12,7 @@ export interface Span {
 
 // Names are tested as lower-case words joined by spaces.
 const SECRET_WORD =
-  /(?:(?<!\b(?:continuation|next|page) )token|secrets?|passw(?:or)?ds?|(?<!by|com|sur)pass(?:phrase)?|credentials?|cookies?|signature|authorization|pwd|(?:api|access|secret|private|auth|app|license)keys?)\b|\b(?:o?auth|bearer|creds|dsn|jwt|pat|pw|sig)\b|(?<!\b(?:cache|foreign|issue|partition|primary|project|public|sort|space) )\bkey\b/
+  /(?:(?<!\b(?:continuation|next|page) )token|secrets?|passw(?:or)?ds?|(?<!by|com|multi|over|sur)pass(?:phrase)?|credentials?|cookies?|signature|authorization|pwd|(?:api|access|secret|private|auth|app|license)keys?)\b|\b(?:o?auth|bearer|creds|dsn|jwt|pat|pw|sig)\b|(?<!\b(?:cache|foreign|issue|partition|primary|project|public|sort|space) )\bkey\b/
 // AUTH_MODE and --token-file say something about a secret, and are none.
 const ABOUT_A_SECRET =
   /^(?:no|use|enable|disable|skip) | (?:backend|dir|enabled|endpoint|env|file|format|host|length|limit|method|mode|name|path|port|provider|required|scheme|scopes?|sock|stdin|store|timeout|ttl|type|uri|url|user|username|var)$/

@@ -99,7 +99,7 @@ export function basicCredentials({password, username}: URL): string {
 function maskOne(text: string, {after = '', isCertain, value}: Secret): string {
   if (after || isCertain || !PLAIN_WORD.test(value) || looksRandom(value))
     return text.replaceAll(after + value, () => after + MASK)
-  if (OWN_WORDS.has(value)) return maskAsValue(text, value)
+  if (OWN_WORDS.has(value.toLowerCase())) return maskAsValue(text, value)
   const wholeWord = new RegExp(`(?<![a-z\\d])${value}(?![a-z\\d]|://)`, 'g')
   const isPath = (word: string): boolean => /[/\\]/.test(word) && !word.includes('://')
   return text.replace(/[^\s"'=]+/g, (word) => (isPath(word) ? word : word.replace(wholeWord, MASK)))

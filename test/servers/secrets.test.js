@@ -92,8 +92,8 @@ describe('what a secret looks like', () => {
   })
 
   it('leaves our own words alone, even if one of them is the password', () => {
-    const secrets = knowing({env: {PASSWORD: 'server'}})
-    const text = 'The server exited. Choose one with --server, as in --server=server.js'
+    const secrets = knowing({env: {API_TOKEN: 'Error', PASSWORD: 'server'}})
+    const text = 'Error: The server exited. Choose one with --server, as in --server=server.js'
     assert.equal(secrets.mask(text), text)
     assert.equal(
       secrets.mask('-e PASSWORD=server, {"pw":"server"}, wrong password: server.'),
