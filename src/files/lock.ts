@@ -9,6 +9,7 @@ import {basename, dirname, join} from 'node:path'
 
 import {CliError, hasCode} from '../errors.js'
 import {sleep} from '../waiting.js'
+import {processStat} from './process-stat.js'
 
 export interface Lock {
   /** The holder's own empty file. To rename it over the locked file is to write that, and fails if the lock is lost. */
@@ -90,10 +91,8 @@ function isAlive(holder: string, ageMs: number): boolean {
 
 /** Tells a process from a later one with its number. Empty once it has ended, and where there is no /proc. */
 function startOf(pid: number): string {
-  if (process.platform !== 'linux') return ''
-  const stat = attempt(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8')) ?? ''
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
-  return fields[0] === 'Z' ? '' : (fields[19] ?? '')
+  const stat = processStat(pid)
+  return stat && stat.state !== 'Z' ? String(stat.startTicks) : ''
 }
 
 /** The same for processes that can see each other by number. */

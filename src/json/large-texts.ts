@@ -10,6 +10,6 @@ export function onLargeText(listener: (length: number) => void): () => void {
   return () => void listeners.delete(listener)
 }
 
-export function announceIfLarge({length}: string): void {
+export function announceIfLarge({length}: string | Uint8Array): void {
   if (length >= LARGE_LENGTH) for (const listener of listeners) listener(length)
 }
