@@ -25,11 +25,11 @@ const LAYERS = [
   'text',
   'json',
   'error-json limits',
-  'errors package waiting',
+  'errors now package waiting',
   'environment library-api plugin-api',
 ].map((line) => line.split(' '))
 
-const BASICS = ['environment', 'files', 'json', 'limits', 'plugin-api', 'text', 'waiting']
+const BASICS = ['environment', 'files', 'json', 'limits', 'now', 'plugin-api', 'text', 'waiting']
 /** The only parts that these may import. */
 const ONLY = {
   mcp: [...BASICS, 'errors', 'package', 'schema'],
