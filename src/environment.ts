@@ -1,6 +1,14 @@
 /** A caller's variables. They are passed along, since one process may serve several callers. */
 export type Environment = Readonly<Record<string, string | undefined>>
 
+/** The working folder and the variables that a command is run with. */
+export interface Invocation {
+  readonly cwd: string
+  readonly env: Environment
+}
+
+export const IS_WINDOWS = process.platform === 'win32'
+
 /** The form in which two names of variables are compared. On Windows, `Path` and `PATH` are one variable. */
 export function variableKey(name: string, platform = process.platform): string {
   return platform === 'win32' ? name.toUpperCase() : name

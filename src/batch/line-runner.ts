@@ -14,7 +14,7 @@ import type {Line} from './lines.js'
 import type {Stats} from './stats.js'
 
 export interface Outcome {
-  /** Of `text`. */
+  /** The size of `text`. */
   bytes: number
   /** Whether its call went out. */
   isSent: boolean

@@ -1,6 +1,5 @@
 // The lines of a batch, as they arrive.
-import {getBOMEncoding} from '@exodus/bytes/encoding-lite.js'
-
+import {type Decoder, decoderFor, withWholeMark} from '../files/encoding.js'
 import {LineSplitter} from '../json/framing.js'
 
 export interface Line {
@@ -40,9 +39,9 @@ export async function* readLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<
 }
 
 async function* asUtf8(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined
-  for await (const chunk of chunks) {
-    decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8')
+  let decoder: Decoder | undefined
+  for await (const chunk of withWholeMark(chunks)) {
+    decoder ??= decoderFor(chunk)
     yield decoder.encoding === 'utf-8' ? chunk : Buffer.from(decoder.decode(chunk, {stream: true}))
   }
 }

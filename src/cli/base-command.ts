@@ -11,7 +11,7 @@ import type {Server} from '../servers/server.js'
 import type {Context} from '../terminal/context.js'
 import {report} from '../terminal/report.js'
 import {enforceLock} from './lock.js'
-import {type Parsed, parseWords} from './parse.js'
+import {type Parsed, parseWords, type Values} from './parse.js'
 
 export type {Parsed}
 
@@ -28,8 +28,6 @@ export interface Host {
   /** Set by the shell, whose commands all use the one server. */
   server?: Server
 }
-
-type Values = Record<string, unknown>
 
 /** Finds the command that the words name. What it returns runs that command, and resolves to the exit status. */
 export type FindCommand = (words: string[]) => ((host: Host) => Promise<number>) | undefined

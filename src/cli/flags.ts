@@ -1,14 +1,24 @@
-// The flags that several commands share.
+// The flags and arguments that several commands share.
+import * as Args from '@oclif/core/args'
 import * as Flags from '@oclif/core/flags'
 import type {InferredFlags} from '@oclif/core/interfaces'
 
 import {takes} from '../completion/value-kinds.js'
 import {REVISIONS} from '../mcp/revisions.js'
 import {configFlag, entryFlags, guardFlags} from './entry-flags.js'
-import {REPEATABLE, seconds} from './flag-kinds.js'
+import {NOT_FROM_STDIN, REPEATABLE, seconds} from './flag-kinds.js'
 import {keepFlags} from './keep-flags.js'
 
 export const jsonFlag = {json: Flags.boolean({summary: 'Print the result, or the error, as JSON.'})}
+
+export const resourceArg = {
+  uri: Args.string({
+    ...NOT_FROM_STDIN,
+    ...takes('resource'),
+    description: 'The resource’s URI, or a template that the pairs fill.',
+    required: true,
+  }),
+}
 
 export const validateFlag = {
   validate: Flags.option({options: ['required', 'full', 'off'] as const})({

@@ -6,7 +6,7 @@ import {type CliError, messageOf, usageError} from '../errors.js'
 import type {Secrets} from '../text/secrets.js'
 import {didYouMean} from '../text/suggest.js'
 
-type Values = Record<string, unknown>
+export type Values = Record<string, unknown>
 
 export type FlagTable = Record<string, {char?: string; type: 'boolean' | 'option'}>
 
@@ -76,6 +76,6 @@ async function explain<F extends Values, A extends Values>(
   const known = Object.keys(flags ?? {}).map((flag) => `--${flag}`)
   const next = line ? `Arguments are written as pairs: ${line}` : help
   const wrong = unknown[0]!.split('=')[0]!
-  // A key as short as `--id` is near to many flags, and a slip for none.
+  // A key as short as `--id` is near to many flags, and is a typo of none.
   return usageError(message, line && wrong.length <= '--abc'.length ? next : didYouMean(wrong, known, next))
 }

@@ -56,7 +56,7 @@ export abstract class ResultCommand extends ServerCommand {
     this.verdict = Number(hasFailed || declined !== undefined || fault !== undefined)
     try {
       if (hasFailed && !printer.settings.json)
-        throw await toolFailure(context, outcome, describeLine(tool.name, serverWords))
+        throw await toolFailure(context, outcome, toolCommand('describe', tool.name, serverWords))
       // A plugin's renderer may read a file that the server removes as it leaves.
       if (interaction && plugins.renderers.length === 0) await this.releaseEarly(interaction)
       await printResult(context, result, printer, plugins)
@@ -75,10 +75,4 @@ export abstract class ResultCommand extends ServerCommand {
     strict?.watch(interaction)
     return strict ?? (isAsked ? new (await import('../check/strict.js')).StrictCheck(interaction) : undefined)
   }
-}
-
-/** In the shell there are no words for the server, and a line does not start with the program's name. */
-function describeLine(name: string, serverWords?: string[]): string {
-  const line = toolCommand('describe', name, serverWords ?? [])
-  return serverWords ? line : line.slice(line.indexOf(' ') + 1)
 }

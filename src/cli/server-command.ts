@@ -10,15 +10,14 @@ import {type Plugins, readPlugins} from '../plugins/installed.js'
 import type {Target} from '../servers/open.js'
 import {resolveServer} from '../servers/resolve.js'
 import {applyOverrides, runsLocally, type Server} from '../servers/server.js'
-import {targetFor} from '../servers/target-for.js'
 import {checkRoots} from '../servers/target.js'
+import {targetFor} from '../servers/target-for.js'
 import {BaseCommand, type Parsed, verbosityOf} from './base-command.js'
 import type {ServerFlags} from './flags.js'
 import {moveIfKept, readKeeping} from './keep-flags.js'
+import type {Values} from './parse.js'
 
 export type ServerInput = Pick<Parsed, 'raw'> & {flags: ServerFlags}
-
-type Values = Record<string, unknown>
 
 export interface OpenOptions extends Pick<Target, 'asksAfresh' | 'bridged'> {
   /** A connection that the command has taken already, such as a task's. */
@@ -36,7 +35,7 @@ export abstract class ServerCommand extends BaseCommand {
   #isKeepable = false
   readonly #leases = new Map<Interaction, Lease>()
   #plugins?: Plugins
-  /** The function that ends the recording of each. */
+  /** For each interaction, the function that ends its recording. */
   readonly #recordings = new Map<Interaction, () => void>()
   readonly #releases: Array<Promise<void>> = []
 
@@ -145,7 +144,7 @@ export abstract class ServerCommand extends BaseCommand {
     const values = {
       '-s': server,
       '-c': config,
-      // The one that does not apply is not among the secrets that are masked.
+      // A flag that does not apply to this server is left out, since its value would not be masked.
       '-e': runsLocally(entry) ? env : [],
       '-H': entry.url === undefined ? [] : header,
       '--transport': transport,

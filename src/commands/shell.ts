@@ -46,7 +46,7 @@ export default class Shell extends LineCommand {
     await this.acquire({context, input, isStrict: flags.strict})
     if (watch) await this.#watch()
     await this.#inTurn('start', () => this.start()).catch(async (error: unknown) => {
-      // The next edit may mend it.
+      // The next edit may fix the server.
       if (!watch || !prompter.hasPerson || isInterrupt(error)) throw error
       await this.report(error)
     })

@@ -1,5 +1,3 @@
-import {resolve} from 'node:path'
-
 import * as Args from '@oclif/core/args'
 import * as Flags from '@oclif/core/flags'
 
@@ -8,7 +6,8 @@ import {answerFlags, serverFlags} from '../cli/flags.js'
 import {LineCommand, type LineSettings} from '../cli/line-command.js'
 import {takes} from '../completion/value-kinds.js'
 import {hasCode, usageError} from '../errors.js'
-import {expandHome} from '../files/folders.js'
+import {isNullDevice} from '../files/devices.js'
+import {absolutePath} from '../files/folders.js'
 import {expandPatterns} from '../files/patterns.js'
 import {type Action, readAction, refuseStdin, subjectIndex} from '../shell/grammar.js'
 import {fillWords} from '../transcripts/fill.js'
@@ -53,7 +52,7 @@ Each file gets a fresh server, and results are checked as under --strict. It exi
     const {junit, update, ...inherited} = flags
     if (update && paths.includes('-'))
       throw usageError('--update cannot rewrite stdin.', 'Put the transcript in a file.')
-    const junitPath = junit === undefined ? undefined : resolve(context.cwd, expandHome(junit, context))
+    const junitPath = junit === undefined || isNullDevice(junit) ? undefined : absolutePath(junit, context)
     if (junitPath) prepareJunit(junitPath)
 
     const settings: LineSettings = {

@@ -2,25 +2,23 @@
 import {readdirSync} from 'node:fs'
 import {join, resolve, sep} from 'node:path'
 
+import type {Invocation} from '../environment.js'
 import {expandHome} from '../files/folders.js'
 import {isFolder} from '../files/stats.js'
-import type {Context} from '../terminal/context.js'
 import type {Candidate} from './candidate.js'
 
-type Place = Pick<Context, 'cwd' | 'env'>
-
 /** Expands a leading `~`, `$NAME` or `${NAME}`. */
-export function expandWord(word: string, place: Place): string {
-  return expandHome(word, place).replace(
+export function expandWord(word: string, invocation: Invocation): string {
+  return expandHome(word, invocation).replace(
     /^\$(?:(\w+)|\{(\w+)\})/,
-    (whole, bare?: string, braced?: string) => place.env[bare ?? braced!] ?? whole,
+    (whole, bare?: string, braced?: string) => invocation.env[bare ?? braced!] ?? whole,
   )
 }
 
 /** All that is in the folder that `typed` points into. */
-export function pathCandidates(typed: string, place: Place, kind: 'any' | 'folders' = 'any'): Candidate[] {
+export function pathCandidates(typed: string, invocation: Invocation, kind: 'any' | 'folders' = 'any'): Candidate[] {
   const head = typed.slice(0, Math.max(typed.lastIndexOf('/'), typed.lastIndexOf(sep)) + 1)
-  const folder = resolve(place.cwd, expandWord(head, place))
+  const folder = resolve(invocation.cwd, expandWord(head, invocation))
   const showsHidden = typed.startsWith('.', head.length)
   return readdirSync(folder, {withFileTypes: true})
     .filter(({name}) => showsHidden || !name.startsWith('.'))

@@ -1,6 +1,7 @@
 // Tab in PowerShell. How it passes arguments to a program, and decodes its output, depends on the version and the
 // code page. So the words come as JSON in Base64, and the answer is JSON in ASCII.
 import {unicodeEscape} from '../json/narrow.js'
+import {powerShellLiteral} from '../text/command-line.js'
 import {oneLine} from '../text/escape.js'
 import type {Candidate} from './candidate.js'
 import type {Shell} from './shells.js'
@@ -31,17 +32,15 @@ const SCRIPT = `Register-ArgumentCompleter -Native -CommandName mcpcli -ScriptBl
 
 // A digit could start a number such as 1kb, and after a single dash a dot or a colon would end the word.
 const BARE = /^(?:--[a-z]|[a-z_/\\]|\.+[/\\a-z])[\w./\\:=@+-]*$|^-[a-z]\w*$/i
-// PowerShell takes the typographic quotes for quotes too.
-const SINGLE_QUOTE = /['\u2018-\u201b]/g
 // The start of a path that the user means to be expanded.
 const EXPANDED_START = /^(?:~|\$\w+)[/\\]/
 
-export function quoteForPowerShell({isPartial, word}: Candidate, typed: string): string {
+function quoteForPowerShell({isPartial, word}: Candidate, typed: string): string {
   const start = EXPANDED_START.exec(typed)?.[0] ?? ''
   if (BARE.test(word)) return word
   // What is typed after a closing quote would be another word, so a word that goes on is escaped instead.
   if (isPartial || start) return start + word.slice(start.length).replace(/[^\w./\\:=[\]\p{L}-]/gu, '`$&')
-  return `'${word.replace(SINGLE_QUOTE, '$&$&')}'`
+  return powerShellLiteral(word)
 }
 
 export const powershell: Shell = {

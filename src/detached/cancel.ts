@@ -6,7 +6,7 @@ import {isOver} from '../mcp/tasks.js'
 import {sleep} from '../waiting.js'
 import type {DetachedTask} from './task.js'
 
-// Under 2026-07-28 the reply only acknowledges the wish, and the status follows later, or never.
+// Under 2026-07-28 the reply only acknowledges the request, and the status follows later, or never.
 const CONFIRMING_PAUSES_MS = [0, 200, 800]
 
 /** Resolves to false if the server took the request, and has not said that the task has stopped. */

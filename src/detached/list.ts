@@ -11,7 +11,7 @@ import {LOST} from './task.js'
 export async function listTasks(user: User, flags: GuardFlags): Promise<TaskSummary[]> {
   const [store, guard] = [new TaskStore(user.env), new Guard(user, flags)]
   const handles = store.handles()
-  // Before the files are read: a task that ends meanwhile is stored before its server goes.
+  // The kept servers are listed before the files are read, since a task that ends meanwhile is stored before its server goes.
   const replies = await listKept(user.env)
   const living = new Set(replies.flatMap(({answer = []}) => answer.map(({id}) => id)))
   const isAnySilent = replies.some(({answer}) => !answer)

@@ -1,9 +1,9 @@
 // What a handle remembers of its server, how that server is found again, and which callers may follow the task.
-import {createHash} from 'node:crypto'
-import {isAbsolute, resolve} from 'node:path'
+import {isAbsolute} from 'node:path'
 
 import {CliError, hasCode} from '../errors.js'
-import {expandHome} from '../files/folders.js'
+import {absolutePath} from '../files/folders.js'
+import {sha256} from '../json/hash.js'
 import {filterTools} from '../mcp/tool-filter.js'
 import {isLocked, namedConfig} from '../servers/config.js'
 import {lockedError} from '../servers/locked.js'
@@ -99,14 +99,14 @@ export class Guard {
 
 function absoluteConfig(user: User, flag?: string): string | undefined {
   const named = namedConfig(user, flag)
-  return named === undefined ? undefined : resolve(user.cwd, expandHome(named, user))
+  return named === undefined ? undefined : absolutePath(named, user)
 }
 
 /** Undefined for a server that is not hosted. The parts of a URL that usually hold a credential do not count. */
 function addressOf({entry}: Server): string | undefined {
   if (runsLocally(entry)) return undefined
   const {origin, pathname} = new URL(entry.url!)
-  return createHash('sha256').update(`${origin}${pathname}`).digest('hex').slice(0, 16)
+  return sha256(origin + pathname).slice(0, 16)
 }
 
 /** The user, as if in the folder where the task was started, and with this for MCPCLI_CONFIG. */

@@ -23,7 +23,7 @@ export interface Origin {
   config?: string
   /** The file that has the server's entry. */
   entryFile?: string
-  /** The caller's, in which an editor's entry is found. */
+  /** The caller's working folder, from which an editor's entry is found. */
   folder: string
   /** A flag changed the entry. */
   isAltered: boolean

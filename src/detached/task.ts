@@ -1,5 +1,6 @@
 // One detached task: asks its server about it, stores what it learns, and holds a kept server for as long as needed.
 import {CliError, hasCode, toCliError} from '../errors.js'
+import {INVALID_PARAMS} from '../json/rpc.js'
 import {asObject, asString, type JsonObject} from '../json/values.js'
 import type {KeptServer} from '../keep-alive/keeping.js'
 import type {Call} from '../mcp/call.js'
@@ -21,7 +22,6 @@ const HOLD_SECONDS = 86_400
 // A status that has not changed is stored again only after this time, to spare the disk.
 const SEEN_MS = 60_000
 const LONGEST_NOTE = 1000
-const INVALID_PARAMS = -32602
 
 /** The status of a task that its server no longer has. */
 export const LOST = 'lost'
@@ -69,7 +69,7 @@ export class DetachedTask {
     if (!this.record.ending) this.kept?.hold(this.handle, HOLD_SECONDS)
   }
 
-  letGo(): void {
+  releaseServer(): void {
     this.kept?.hold(this.handle, 0)
   }
 
@@ -91,11 +91,11 @@ export class DetachedTask {
   reread(): boolean {
     const record = this.store.read(this.handle)
     if (record && !this.record.ending) this.record = record
-    if (!record || record.ending) this.letGo()
+    if (!record || record.ending) this.releaseServer()
     return record !== undefined
   }
 
-  /** Of a task that has ended. Throws the error that it ended with. */
+  /** The result of a task that has ended. Throws the error that it ended with. */
   result(): JsonObject {
     const {error} = this.record.ending!
     if (error) throw new CliError(error.code, error.message, error.hint, error)
@@ -145,7 +145,7 @@ export class DetachedTask {
     this.record = {...this.record, ...change}
     try {
       this.record = (await this.store.update(this.handle, change, result)) ?? this.record
-      if (this.record.ending) this.letGo()
+      if (this.record.ending) this.releaseServer()
     } catch (error) {
       this.follower.warn(toCliError(error).message)
     }

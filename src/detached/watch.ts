@@ -18,7 +18,7 @@ export async function watch(task: DetachedTask, connection: Connection, secrets:
   const requester = {caller: task, maskLog: (text: string): string => secrets.mask(text), serverName: origin.name}
   const stopSharing = connection.secrets.share(secrets)
   for (let isNeeded = true; isNeeded && !signal.aborted;) {
-    // A server that is out of reach or a disk that is full may be well again at the next turn.
+    // A server that is out of reach or a disk that is full may have recovered by the next poll.
     isNeeded = await sleep(pauseOf(task), signal)
       .then(() => look(task, new Call(connection, {requester, signal})))
       .catch(() => true)
@@ -36,7 +36,7 @@ async function look(task: DetachedTask, call: Call): Promise<boolean> {
   } catch (error) {
     if (!call.connection.failure || call.options.signal.aborted) throw error
     // A hosted server may still have the task, for a new connection.
-    if (task.record.origin.address !== undefined) task.letGo()
+    if (task.record.origin.address !== undefined) task.releaseServer()
     else {
       const {facts, message} = toCliError(error)
       task.latest = {status: LOST}

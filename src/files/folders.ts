@@ -1,8 +1,8 @@
 // Where mcpcli keeps things.
 import {homedir} from 'node:os'
-import {join, sep} from 'node:path'
+import {join, resolve, sep} from 'node:path'
 
-import type {Environment} from '../environment.js'
+import type {Environment, Invocation} from '../environment.js'
 
 export function homeFolder(env: Environment, platform = process.platform): string {
   try {
@@ -19,6 +19,11 @@ export function expandHome(word: string, {env}: {env: Environment}): string {
   return word === '~' || word.startsWith('~/') || word.startsWith(`~${sep}`)
     ? join(homeFolder(env), word.slice(1))
     : word
+}
+
+/** Where a path that the user wrote leads. */
+export function absolutePath(written: string, invocation: Invocation): string {
+  return resolve(invocation.cwd, expandHome(written, invocation))
 }
 
 export function configHome(env: Environment): string {

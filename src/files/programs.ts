@@ -2,10 +2,9 @@
 import {accessSync, constants, lstatSync} from 'node:fs'
 import {delimiter, resolve} from 'node:path'
 
-import {asEnvironment, type Environment} from '../environment.js'
+import {asEnvironment, type Environment, IS_WINDOWS} from '../environment.js'
 import {isFile, statsOf} from './stats.js'
 
-const IS_WINDOWS = process.platform === 'win32'
 const WINDOWS_EXTENSIONS = ['.com', '.exe', '.bat', '.cmd']
 
 /** With this in its environment, cmd.exe and other programs of Windows leave the working folder out too. */

@@ -1,13 +1,14 @@
 // Reads the files that the user names, as text.
 import {readFileSync, statSync} from 'node:fs'
-
-import {getBOMEncoding} from '@exodus/bytes/encoding-lite.js'
+import {resolve} from 'node:path'
 
 import type {Environment} from '../environment.js'
 import {CliError, findCliError, systemReason} from '../errors.js'
 import {MAX_MESSAGE_BYTES, tooLarge} from '../limits.js'
 import {abortable} from '../waiting.js'
+import {decoderFor} from './encoding.js'
 import {expandHome} from './folders.js'
+import {openFile} from './open.js'
 
 /** The part of a command's context that opens files as its caller sees them. */
 export interface Reader {
@@ -17,10 +18,15 @@ export interface Reader {
   signal: AbortSignal
 }
 
+/** A program that uses the library has no `caller`, and its files are opened by this process. */
+export function readerOf({caller, cwd, env, signal}: Omit<Reader, 'caller'> & Partial<Reader>): Reader {
+  return {caller: caller ?? {open: (path) => openFile(resolve(cwd, path))}, cwd, env, signal}
+}
+
 /** UTF-8, or UTF-16 with a byte order mark. Undefined for anything else. */
 function decodeText(bytes: Uint8Array): string | undefined {
   try {
-    const text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', {fatal: true}).decode(bytes)
+    const text = decoderFor(bytes, {fatal: true}).decode(bytes)
     return text.includes('\0') ? undefined : text
   } catch {
     return undefined

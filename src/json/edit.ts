@@ -49,7 +49,7 @@ function treeOf(text: string): Node | undefined {
   return stripComments(text).trim() === '' ? undefined : parseTree(text, [], {allowTrailingComma: true})
 }
 
-/** Of a repeated key the last, which is the one that a parser keeps. */
+/** For a repeated key it is the last member, which is the one that a parser keeps. */
 function memberOf(node: Node, key: string): Node | undefined {
   if (node.type !== 'object') return undefined
   return node.children!.findLast(({children}) => children![0]!.value === key)?.children![1]

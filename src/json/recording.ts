@@ -14,7 +14,7 @@ export interface LineHead {
   /** The id of the request that a message of the server belongs to, where the protocol tells. */
   about?: unknown
   direction: Direction
-  /** Of the request, also for its response. */
+  /** A response has the method of its request. */
   method?: string
   /** One command's use of one connection. The ids of messages hold only within a run. */
   run: string

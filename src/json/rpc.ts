@@ -1,13 +1,25 @@
-// Reads the envelope of a JSON-RPC message, however loosely the server wrote it.
+// The protocol's codes and keys, and the envelope of a JSON-RPC message, however loosely the server wrote it.
 import {asObject} from './values.js'
 
+// The error codes of JSON-RPC.
+export const PARSE_ERROR = -32700
+export const INVALID_REQUEST = -32600
 export const METHOD_NOT_FOUND = -32601
+export const INVALID_PARAMS = -32602
+export const INTERNAL_ERROR = -32603
+
+// Those that MCP adds.
+export const RESOURCE_NOT_FOUND = -32002
+export const HEADER_MISMATCH = -32020
+export const MISSING_CAPABILITY = -32021
 export const UNSUPPORTED_REVISION = -32022
+export const URL_ELICITATION_REQUIRED = -32042
 
 export const LOG_LEVEL_KEY = 'io.modelcontextprotocol/logLevel'
 export const PROTOCOL_VERSION_KEY = 'io.modelcontextprotocol/protocolVersion'
 export const RELATED_TASK = 'io.modelcontextprotocol/related-task'
 export const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId'
+export const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks'
 
 const REPEATABLE = new Set(['initialize', 'ping', 'server/discover', 'tasks/get', 'tasks/result'])
 
@@ -26,6 +38,11 @@ export function isResponse(message: unknown): boolean {
 export function answeredId(response: unknown): unknown {
   const {id} = asObject(response)
   return typeof id === 'string' && /^\d+$/.test(id) ? Number(id) : id
+}
+
+/** The first request of a client, in either era. */
+export function isHandshake(method: unknown): boolean {
+  return method === 'initialize' || method === 'server/discover'
 }
 
 /** Whether a request does no harm when it arrives twice: the handshake, lists and polls. */

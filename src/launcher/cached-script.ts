@@ -1,11 +1,12 @@
 // A file in the cache that holds some chunks as one script. One run learns which chunks those are. The next compiles
 // them, and adds V8's code. A missing, stale, damaged or unwritable file costs only time.
-import {readFileSync, renameSync, rmSync, writeFileSync} from 'node:fs'
+import {readFileSync} from 'node:fs'
 import {dirname} from 'node:path'
 import {Script} from 'node:vm'
 import {crc32} from 'node:zlib'
 
 import {makeFolders} from '../files/make-folders.js'
+import {replaceFile} from '../files/replace.js'
 import {BUILD} from './build.js'
 import type {Chunk} from './chunks.js'
 
@@ -75,7 +76,6 @@ function read(path: string): Contents | undefined {
 
 /** `make` is called only if there is a folder to write in. */
 function write(path: string, make: () => Contents): void {
-  const temporary = `${path}.${process.pid}`
   try {
     makeFolders(dirname(path))
     const {code, ran, source} = make()
@@ -83,12 +83,7 @@ function write(path: string, make: () => Contents): void {
     const header = JSON.stringify([STAMP, crc32(body, code.length), code.length, ran] satisfies Header)
     // V8 copies data that is not aligned.
     const padded = `${header.padEnd(Math.ceil((header.length + 1) / 8) * 8 - 1)}\n`
-    try {
-      writeFileSync(temporary, Buffer.concat([Buffer.from(padded), body]))
-      renameSync(temporary, path)
-    } finally {
-      rmSync(temporary, {force: true})
-    }
+    replaceFile(path, Buffer.concat([Buffer.from(padded), body]))
   } catch {
     // The next run is slower, and tries again.
   }

@@ -1,14 +1,15 @@
 // Keeps the lists that commands fetch, for Tab and for search. Nothing here fails: a list that cannot be stored or
 // read is only missing. A call never reads it.
 import {utimesSync} from 'node:fs'
-import {dirname} from 'node:path'
+import {basename, dirname} from 'node:path'
 import {crc32} from 'node:zlib'
 
+import {newestFirst} from '../files/prune.js'
 import type {JsonObject} from '../json/values.js'
 import {type ListName, LISTS} from '../mcp/list-kinds.js'
 import type {Server} from '../servers/server.js'
 import type {Context} from '../terminal/context.js'
-import {newestFirst, readCacheFile, readHeader, writeCacheFile} from './files.js'
+import {readCacheFile, readHeader, writeCacheFile} from './files.js'
 import {keyOf, type Subject} from './key.js'
 
 type Owner = Pick<Context, 'env' | 'secrets'>
@@ -35,7 +36,7 @@ export async function rememberList(owner: Owner, server: Server, list: ListName,
     const stamp = crc32(json).toString(16)
     if (readHeader(path)?.stamp === stamp) return utimesSync(path, new Date(), new Date())
     const {digest, maskFor} = await import('./digest.js')
-    await writeCacheFile(path, stamp, digest(list, items, maskFor(json, owner.secrets)))
+    writeCacheFile(path, stamp, digest(list, items, maskFor(json, owner.secrets)))
   })
 }
 
@@ -48,8 +49,10 @@ export function recallList(
 ): Promise<CachedList | undefined> {
   return quietly(async () => {
     const {path, relatives} = await keyOf(env, server, list)
-    const nearest = isLoose && newestFirst(dirname(path), relatives).find((file) => !file.path.endsWith(ATTEMPT))
-    const file = readCacheFile(nearest ? nearest.path : path)
+    const isRelative = (name: string): boolean =>
+      !name.endsWith(ATTEMPT) && relatives.some((start) => name.startsWith(basename(start)))
+    const [nearest] = isLoose ? newestFirst(dirname(path), isRelative) : []
+    const file = readCacheFile(nearest?.path ?? path)
     return file && {ageMs: file.ageMs, items: itemsIn(file.body, list)}
   })
 }
@@ -58,7 +61,7 @@ export function recallList(
 export async function noteAttempt(owner: Owner, server: Server, subject: Subject, failure = ''): Promise<void> {
   await quietly(async () => {
     const {path} = await keyOf(owner.env, server, subject)
-    await writeCacheFile(path + ATTEMPT, 'attempt', owner.secrets.mask(failure))
+    writeCacheFile(path + ATTEMPT, 'attempt', owner.secrets.mask(failure))
   })
 }
 

@@ -1,14 +1,15 @@
 // The cache's files. Each starts with a line that gives the format, a stamp of the content and the body's size.
-import {closeSync, openSync, readdirSync, readFileSync, readSync, rmSync} from 'node:fs'
-import {dirname, join} from 'node:path'
+import {closeSync, openSync, readFileSync, readSync} from 'node:fs'
+import {dirname} from 'node:path'
 
 import {makeFolders} from '../files/make-folders.js'
-import {isFolder, statsOf} from '../files/stats.js'
+import {newestFirst, removeOldest} from '../files/prune.js'
+import {replaceFile} from '../files/replace.js'
+import {statsOf} from '../files/stats.js'
 
 const FORMAT = 'mcpcli-list-2'
 const LONGEST_HEADER = 64
-const MOST_FILES = 500
-const MOST_BYTES = 64 * 1024 * 1024
+const BOUNDS = {bytes: 64 * 1024 * 1024, count: 500}
 
 export interface Header {
   /** How long ago the file was written or touched. */
@@ -42,24 +43,8 @@ export function readCacheFile(path: string): {ageMs: number; body: Buffer} | und
 }
 
 /** Also removes the oldest files, once there are too many. */
-export async function writeCacheFile(path: string, stamp: string, body: string): Promise<void> {
-  const {default: writeFileAtomic} = await import('write-file-atomic')
+export function writeCacheFile(path: string, stamp: string, body: string): void {
   makeFolders(dirname(path))
-  writeFileAtomic.sync(path, `${FORMAT} ${stamp} ${Buffer.byteLength(body)}\n${body}`, {fsync: false, mode: 0o600})
-  let bytes = 0
-  for (const [index, file] of newestFirst(dirname(path)).entries())
-    if ((bytes += file.size) > MOST_BYTES || index >= MOST_FILES) rmSync(file.path, {force: true})
-}
-
-/** The folder's files whose paths have one of these starts. */
-export function newestFirst(folder: string, starts = ['']): Array<{mtimeMs: number; path: string; size: number}> {
-  if (!isFolder(folder)) return []
-  return readdirSync(folder)
-    .map((name) => join(folder, name))
-    .filter((path) => starts.some((start) => path.startsWith(start)))
-    .flatMap((path) => {
-      const stats = statsOf(path)
-      return stats ? {mtimeMs: stats.mtimeMs, path, size: stats.size} : []
-    })
-    .sort((a, b) => b.mtimeMs - a.mtimeMs)
+  replaceFile(path, `${FORMAT} ${stamp} ${Buffer.byteLength(body)}\n${body}`)
+  removeOldest(newestFirst(dirname(path)), BOUNDS)
 }

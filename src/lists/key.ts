@@ -1,12 +1,12 @@
 // Names the cache's file for one list of one server, as one entry and one login see it.
 import {isAbsolute, join, resolve} from 'node:path'
-import {crc32} from 'node:zlib'
 
 import {tokenFile} from '../auth/location.js'
 import type {Environment} from '../environment.js'
 import {cacheFolder} from '../files/folders.js'
 import {isFile} from '../files/stats.js'
 import {stringifyJson} from '../json/exact.js'
+import {checksum, sha256} from '../json/hash.js'
 import type {ListName} from '../mcp/list-kinds.js'
 import type {Server} from '../servers/server.js'
 
@@ -31,7 +31,7 @@ export async function keyOf(env: Environment, server: Server, subject: Subject):
   // What was only typed may be another program in each folder, as `python -m server` is.
   const folder = server.isKnown ? anywhere : here
   return {
-    path: `${stem}-${folder}-${await hashOfSettings({...settings, login: await loginOf(env, server)})}`,
+    path: `${stem}-${folder}-${hashOfSettings({...settings, login: await loginOf(env, server)})}`,
     relatives: [`${stem}-${folder}-`, `${stem}-${anywhere}-`],
   }
 }
@@ -50,15 +50,8 @@ async function loginOf(env: Environment, {entry}: Server): Promise<string | unde
   return identityOf(currentLogin(env, url))
 }
 
-/** Too short to give away a token in a URL or an argument. */
-function checksum(value: unknown): string {
-  return crc32(stringifyJson(value)).toString(16)
-}
-
-/** Variables, headers and the login. Loading node:crypto would slow the many calls that have none. */
-async function hashOfSettings(settings: object): Promise<string> {
+/** Variables, headers and the login. Most calls have none, and are spared the hashing. */
+function hashOfSettings(settings: object): string {
   const given = Object.entries(settings).filter(([, value]) => value !== undefined && stringifyJson(value) !== '{}')
-  if (given.length === 0) return 'plain'
-  const {createHash} = await import('node:crypto')
-  return createHash('sha256').update(stringifyJson(given)).digest('hex').slice(0, 12)
+  return given.length === 0 ? 'plain' : sha256(stringifyJson(given)).slice(0, 12)
 }

@@ -4,12 +4,13 @@ import {readFileSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 import {pathToFileURL} from 'node:url'
 
+import type {Environment} from '../environment.js'
 import {CliError, hasCode, messageOf, systemReason} from '../errors.js'
 import {dataFolder} from '../files/folders.js'
 import {isFile, statsOf} from '../files/stats.js'
-import type {RendererDeclaration, TransportDeclaration} from '../plugin-api.js'
 import {asArray, asObject, asString, type JsonObject} from '../json/values.js'
-import type {Environment} from '../environment.js'
+import type {RendererDeclaration, TransportDeclaration} from '../plugin-api.js'
+import {commandLine} from '../text/command-line.js'
 import {readDeclaration} from './declarations.js'
 import type {Extension} from './extension.js'
 
@@ -92,5 +93,5 @@ function extensionOf<D extends {module: string}>(plugin: string, root: string, d
 }
 
 function removal(plugin: string): string {
-  return `To remove it: mcpcli plugins uninstall ${plugin}`
+  return `To remove it: ${commandLine(['plugins', 'uninstall', plugin])}`
 }

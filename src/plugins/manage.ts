@@ -7,6 +7,7 @@ import {CliError, systemReason, usageError} from '../errors.js'
 import {isFile} from '../files/stats.js'
 import type {JsonObject} from '../json/values.js'
 import type {Context} from '../terminal/context.js'
+import {commandLine} from '../text/command-line.js'
 import {didYouMean} from '../text/suggest.js'
 import {type InstalledPlugin, installedPlugins, readPackage} from './installed.js'
 
@@ -79,7 +80,7 @@ function planUpdate(context: Context, plugins: InstalledPlugin[], flags: string[
 function checkTarballs(plugins: InstalledPlugin[]): void {
   const stranded = plugins.find(hasLostTarball)
   if (!stranded) return
-  const hint = `Put the file back, or remove the plugin: mcpcli plugins uninstall ${stranded.name}`
+  const hint = `Put the file back, or remove the plugin: ${commandLine(['plugins', 'uninstall', stranded.name])}`
   throw new CliError('PLUGIN', lostTarball(stranded), hint)
 }
 

@@ -21,7 +21,7 @@ export class OwnTraffic {
     private readonly caller: object,
   ) {}
 
-  /** Must see all traffic that the command hears of, in order. A message that may as well be another's is not its own. */
+  /** Whether a message is this command's. In doubt it is not. Call it for all traffic, in order. */
   admits(traffic: Traffic): boolean {
     const isOwn = traffic.owner !== undefined || this.#isOwn(traffic)
     if (isOwn) this.#note(traffic)

@@ -2,7 +2,8 @@
 import {resolve} from 'node:path'
 
 import {usageError} from '../errors.js'
-import {expandHome} from '../files/folders.js'
+import {isDescriptorPath, isNullDevice} from '../files/devices.js'
+import {absolutePath} from '../files/folders.js'
 import {statsOf} from '../files/stats.js'
 import type {Interaction} from '../interaction/interaction.js'
 import {RECORDING_EXTENSION} from '../json/recording.js'
@@ -21,8 +22,6 @@ interface Use {
   recorder: Recorder
 }
 
-// The keep-alive process would find its own streams there, and `serve` has its client on them.
-const STREAM = /^\/(?:dev\/(?:fd\/|std)|proc\/)/
 /** The lines of a shell and the clients of a bridge each have an interaction, and share one recorder. */
 const uses = new Set<Use>()
 
@@ -52,11 +51,11 @@ export function record(interaction: Interaction, given: string, isShared: boolea
 function pathOf(given: string, {context, server}: Interaction): string {
   if (given === '' || given === '-')
     throw usageError('A recording needs the name of a file.', 'Write it as in --record seen.jsonl.')
-  const path = resolve(context.cwd, expandHome(given, context))
-  // Whom the lock holds can set a variable too, and must not make a shell's profile out of a call's arguments.
+  const path = absolutePath(given, context)
+  // An agent under a lock can set MCPCLI_RECORD too, and must not write a call's arguments into a shell's profile.
   if (server.isLocked && !path.endsWith(RECORDING_EXTENSION))
     throw lockedError(`A recording whose name does not end in ${RECORDING_EXTENSION}`, 'Correct MCPCLI_RECORD.')
-  if (STREAM.test(path)) throw notAFile(path)
+  if (isNullDevice(given) || isDescriptorPath(path)) throw notAFile(path)
 
   const {command, cwd = ''} = server.entry
   if (command !== undefined && isSameFile(path, resolve(cwd, command)))

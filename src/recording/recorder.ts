@@ -2,10 +2,11 @@
 import {toCliError} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
 import {type LineHead, linePieces} from '../json/recording.js'
-import {isResponse} from '../json/rpc.js'
+import {isHandshake, isResponse} from '../json/rpc.js'
 import {asObject, isObject} from '../json/values.js'
 import type {Connection} from '../mcp/connection.js'
 import type {Traffic} from '../mcp/requester.js'
+import {now} from '../now.js'
 import type {Context} from '../terminal/context.js'
 import type {RecordingFile} from './file.js'
 import {OwnTraffic} from './own-traffic.js'
@@ -39,7 +40,7 @@ export class Recorder {
     if (this.#own?.admits(traffic) === false) return
     const {direction, message, method, owner} = traffic
     if (direction === 'received' && isObject(asObject(message).result)) {
-      this.#hasHandshake ||= method === 'initialize' || method === 'server/discover'
+      this.#hasHandshake ||= isHandshake(method)
       this.#hasToolList ||= method === 'tools/list'
     }
 
@@ -64,7 +65,7 @@ export class Recorder {
     }
     const {list} = tools
     if (!list || list.refusal || this.#hasToolList) return
-    if (nextMethod !== 'tools/call' && list.holdsUntil <= performance.now()) return
+    if (nextMethod !== 'tools/call' && list.holdsUntil <= now()) return
     this.#write({direction: 'earlier', method: 'tools/list'}, {result: {tools: list.definitions}})
     this.#hasToolList = true
   }

@@ -1,16 +1,16 @@
 // What a recording calls its server.
-import {join} from 'shlex'
 
 import type {Server} from '../servers/server.js'
 import {findSecrets} from '../text/secret-shapes.js'
 import {MASK, type Secrets} from '../text/secrets.js'
+import {joinWords} from '../text/words.js'
 
 /** A configured name, or else the URL or the command line, with no credential and no variable in it. */
 export function serverLabel({entry: {args = [], command = '', url}, isKnown, name}: Server, secrets: Secrets): string {
   if (isKnown) return name
   const words = url === undefined ? [command, ...args] : [url]
   const masked = words.map((word, index) => secrets.mask(maskShapes(bareUrls(word), words[index - 1])))
-  return masked.map((word) => (words.length > 1 && /^$|[\s'"]/.test(word) ? join([word]) : word)).join(' ')
+  return masked.length > 1 ? joinWords(masked) : masked[0]!
 }
 
 /** A URL's user, password and query go whole, since a short credential is known by nothing but its place. */

@@ -5,10 +5,8 @@ import {devNull} from 'node:os'
 import {dirname, resolve} from 'node:path'
 
 import {CliError, systemReason} from '../errors.js'
+import {isDescriptorPath, isNullDevice} from '../files/devices.js'
 import type {Chunk} from '../terminal/output.js'
-
-// In the keep-alive process these would be its own descriptors, and not the caller's.
-const DESCRIPTORS = /^\/(?:dev\/(?:fd\/|std)|proc\/)/
 
 export class OutputFile {
   readonly #absolute: string
@@ -18,14 +16,13 @@ export class OutputFile {
     readonly path: string,
     cwd: string,
   ) {
-    // On Windows, Node would make a real file named NUL, which other programs cannot delete.
-    const isDiscarded = path === '/dev/null' || (process.platform === 'win32' && /^nul$/i.test(path))
+    const isDiscarded = isNullDevice(path)
     this.#absolute = isDiscarded ? devNull : resolve(cwd, path)
     if (isDiscarded) return
     try {
       const stats = statSync(this.#absolute, {throwIfNoEntry: false})
       if (stats?.isDirectory() || /[/\\]$/.test(path)) throw new Error('it names a folder')
-      const isPlain = !DESCRIPTORS.test(this.#absolute) && (!stats || stats.isFile())
+      const isPlain = !isDescriptorPath(this.#absolute) && (!stats || stats.isFile())
       if (!isPlain) throw new Error('it is not a regular file')
       accessSync(stats ? this.#absolute : dirname(this.#absolute), constants.W_OK)
     } catch (cause) {

@@ -7,6 +7,7 @@ import {unescape} from 'node:querystring'
 import mime from 'mime/lite'
 
 import {CliError, hasCode, systemReason} from '../errors.js'
+import {isNullDevice} from '../files/devices.js'
 import {makeFolders} from '../files/make-folders.js'
 import {asObject, asString} from '../json/values.js'
 import type {Block} from '../plugin-api.js'
@@ -32,6 +33,7 @@ export class SaveFolder {
   ) {
     this.#absolute = resolve(cwd, folder)
     try {
+      if (isNullDevice(folder)) throw new Error('it is not a folder')
       makeFolders(this.#absolute, 0o777)
       accessSync(this.#absolute, constants.W_OK)
     } catch (cause) {

@@ -4,8 +4,8 @@ import {basename} from 'node:path'
 import {type CliError, toCliError} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
 import {type CheckedEntry, checkEntry} from './check.js'
-import type {ConfigFile, Entry} from './config-file.js'
 import {type Config, readConfig} from './config.js'
+import type {ConfigFile, Entry} from './config-file.js'
 import {splitPrefix} from './discover.js'
 import {isDisabled} from './entry.js'
 import {prepare} from './prepare.js'
@@ -34,7 +34,7 @@ export interface KnownServer {
 export interface Catalogue {
   /** The files that are there to hold servers, and hold none. */
   empty: ConfigFile[]
-  /** Of the files that could not be read. */
+  /** One for each file that could not be read. */
   faults: CliError[]
   isLocked: boolean
   /** In the order of the search. The built-in demo is not among them. */
@@ -42,10 +42,6 @@ export interface Catalogue {
 }
 
 type TrustTest = (checked: CheckedEntry) => Trust
-
-export async function knownServers(user: User, choice: {config?: string}): Promise<KnownServer[]> {
-  return (await readCatalogue(user, choice)).servers
-}
 
 export async function readCatalogue(user: User, choice: {config?: string}): Promise<Catalogue> {
   const config = await readConfig(user, choice.config)

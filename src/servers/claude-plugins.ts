@@ -1,13 +1,13 @@
 // The files of servers that come with the plugins of Claude Code.
 import {join, resolve} from 'node:path'
 
+import type {Invocation} from '../environment.js'
 import {isFile} from '../files/stats.js'
 import {asObject, getOwn, isObject, stringsIn} from '../json/values.js'
 import {type ClaudePlugin, type ConfigFile, configFileOf, readConfigFile, readIfThere, valueAt} from './config-file.js'
 import type {Dialect} from './dialect.js'
 import {CLAUDE_CODE, claudeHome, claudeSettings} from './editors.js'
 import {projectFolders} from './project.js'
-import type {User} from './user.js'
 
 const DIALECT: Dialect = {...CLAUDE_CODE, variables: [...CLAUDE_CODE.variables, 'user_config']}
 
@@ -15,7 +15,7 @@ const readSettings = (path: string): Promise<ConfigFile> =>
   readIfThere({dialect: {...DIALECT, sections: []}, path, prefixes: []})
 
 /** The user installed them, so they need no trust. */
-export async function readClaudePlugins({cwd, env}: Pick<User, 'cwd' | 'env'>): Promise<ConfigFile[]> {
+export async function readClaudePlugins({cwd, env}: Invocation): Promise<ConfigFile[]> {
   const home = join(claudeHome(env), 'plugins')
   const index = await readSettings(join(home, 'installed_plugins.json'))
   if (index.fault) return [index]

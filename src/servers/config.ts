@@ -1,9 +1,9 @@
 // The config that a command uses, which is the user's own or one that was named, and whether it is locked.
 import {realpathSync} from 'node:fs'
-import {join, resolve} from 'node:path'
+import {join} from 'node:path'
 
 import type {Environment} from '../environment.js'
-import {configHome, expandHome} from '../files/folders.js'
+import {absolutePath, configHome} from '../files/folders.js'
 import {isFile} from '../files/stats.js'
 import {type ConfigFile, type ConfigLocation, readIfThere} from './config-file.js'
 import {OWN} from './dialect.js'
@@ -33,7 +33,7 @@ export async function readConfig(user: User, flag?: string): Promise<Config> {
   if (named === undefined) return readUsualConfig(user)
   const own = await readIfThere(ownLocation(user.env))
   const standing = [own, ...(flag === undefined ? [] : await standingConfig(user))]
-  const isNamed = ({path}: ConfigFile): boolean => isSameFile(path, resolve(user.cwd, expandHome(named, user)))
+  const isNamed = ({path}: ConfigFile): boolean => isSameFile(path, absolutePath(named, user))
   if (standing.some((file) => file.isLocked && !isNamed(file))) throw lockedError('Another config')
   const {projectSections, readNamed} = await import('./discover.js')
   const file = isNamed(own) ? own : await readNamed(user, named)
@@ -61,7 +61,7 @@ export async function isLocked(user: User, flag?: string): Promise<boolean> {
 /** The file of MCPCLI_CONFIG. Whoever set that for an agent does not expect a flag to get around its lock. */
 async function standingConfig(user: User): Promise<ConfigFile[]> {
   const named = namedConfig(user)
-  if (named === undefined || !isFile(resolve(user.cwd, expandHome(named, user)))) return []
+  if (named === undefined || !isFile(absolutePath(named, user))) return []
   return [await (await import('./discover.js')).readNamed(user, named)]
 }
 

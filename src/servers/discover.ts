@@ -2,9 +2,9 @@
 import {realpathSync} from 'node:fs'
 import {join, resolve, sep} from 'node:path'
 
-import {expandHome} from '../files/folders.js'
-import {openFile} from '../files/open.js'
-import {inputName, type Reader, readText} from '../files/read.js'
+import type {Invocation} from '../environment.js'
+import {absolutePath} from '../files/folders.js'
+import {inputName, type Reader, readerOf, readText} from '../files/read.js'
 import {isFile} from '../files/stats.js'
 import {parseDocument} from '../json/document.js'
 import {asObject, getOwn} from '../json/values.js'
@@ -15,12 +15,10 @@ import {dialectNamed, type Editor, EDITORS} from './editors.js'
 import {projectFolders} from './project.js'
 import type {User} from './user.js'
 
-type Caller = Pick<User, 'cwd' | 'env'>
-
 /** The text of each pipe that was named as a config, since it can be read only once. */
 const pipeTexts = new WeakMap<User, Map<string, Promise<string>>>()
 
-/** Whether or not a file is there. */
+/** Every place where a project may have a file of servers, whether or not one is there. */
 export function projectLocations(cwd: string): ConfigLocation[] {
   return projectFolders(cwd).flatMap((root) =>
     EDITORS.flatMap((editor) =>
@@ -30,7 +28,7 @@ export function projectLocations(cwd: string): ConfigLocation[] {
 }
 
 /** `wanted` is the one name that the caller looks for, which may spare the parsing of a large file. */
-export async function searchEditors(caller: Caller, wanted?: string): Promise<ConfigFile[]> {
+export async function searchEditors(caller: Invocation, wanted?: string): Promise<ConfigFile[]> {
   const locations = existingOnce([...userLocations(caller), ...projectLocations(caller.cwd)])
   const files = await Promise.all(locations.map((location) => readConfigFile(location, readOptions(location, wanted))))
   const users = files.filter(({scope}) => scope === 'user')
@@ -44,21 +42,20 @@ export async function searchEditors(caller: Caller, wanted?: string): Promise<Co
 
 /** The file of --config. A command reads it through its `caller`, whose /dev/stdin may be another process's. */
 export async function readNamed(user: Partial<Reader> & User, given: string): Promise<ConfigFile> {
-  const {cwd, env, signal, caller = {open: (path) => openFile(resolve(cwd, path))}} = user
-  const path = given === '-' ? inputName(given) : resolve(cwd, expandHome(given, user))
+  const path = given === '-' ? inputName(given) : absolutePath(given, user)
   const location = recognise(user, given) ?? {dialect: OWN, path, prefixes: [OWN.name]}
 
   const texts = pipeTexts.get(user) ?? new Map<string, Promise<string>>()
-  const text = texts.get(given) ?? readText({caller, cwd, env, signal}, given)
+  const text = texts.get(given) ?? readText(readerOf(user), given)
   if (given === '-' || /^\/(?:dev|proc)\//.test(path) || !isFile(path)) pipeTexts.set(user, texts.set(given, text))
   const file = await readConfigFile(location, {...readOptions(location), read: () => text})
-  signal.throwIfAborted()
+  user.signal.throwIfAborted()
   return file
 }
 
 /** The location that a path stands for, if it is an editor's file. */
-export function recognise(caller: Caller, given: string): ConfigLocation | undefined {
-  const path = resolve(caller.cwd, expandHome(given, caller))
+export function recognise(caller: Invocation, given: string): ConfigLocation | undefined {
+  const path = absolutePath(given, caller)
   const user = userLocations(caller).find((location) => location.path === path)
   if (user) return user
   const slashed = path.replaceAll(sep, '/')
@@ -95,7 +92,7 @@ function projectLocation(editor: Editor, root: string, name: string): ConfigLoca
   return {dialect: editor, forms: editor.projectForms, path: join(root, name), prefixes, root, scope: 'project'}
 }
 
-function userLocations({cwd, env}: Caller): ConfigLocation[] {
+function userLocations({cwd, env}: Invocation): ConfigLocation[] {
   return EDITORS.flatMap((dialect) =>
     dialect.userFiles(env).map((path) => {
       return {dialect, path: resolve(cwd, path), prefixes: [dialect.name, `${dialect.name}-user`], scope: 'user'}

@@ -3,24 +3,24 @@ import {existsSync} from 'node:fs'
 import {resolve} from 'node:path'
 
 import {CliError, usageError} from '../errors.js'
-import {expandHome} from '../files/folders.js'
+import {absolutePath} from '../files/folders.js'
 import {findProgram} from '../files/programs.js'
 import {isScriptName} from '../files/scripts.js'
 import {isFile} from '../files/stats.js'
 import {refuseNewer, updateFile} from '../files/store.js'
-import type {ServerEntry} from '../plugin-api.js'
 import {addMember, removeMember} from '../json/edit.js'
 import {isObject, type JsonObject, stringsIn} from '../json/values.js'
-import type {User} from './user.js'
+import type {ServerEntry} from '../plugin-api.js'
 import {didYouMean} from '../text/suggest.js'
 import {namedConfig, ownLocation, readConfig, readUsualConfig} from './config.js'
+import {type ConfigFile, type Entry, readConfigFile, valueAt} from './config-file.js'
 import {OWN} from './dialect.js'
 import {recognise, splitPrefix} from './discover.js'
-import {type Overrides, mergeIgnoringCase, parseHeaders, parseVariables, runsLocally} from './server.js'
-import {readConfigFile, type ConfigFile, type Entry, valueAt} from './config-file.js'
 import {allowedByBoth} from './entry.js'
 import {findEntry, unknownServer} from './resolve.js'
+import {mergeIgnoringCase, type Overrides, parseHeaders, parseVariables, runsLocally} from './server.js'
 import {commandLineEntry, DEMO, directEntry} from './target.js'
+import type {User} from './user.js'
 
 interface EntryFlags extends Overrides {
   allow?: string[]
@@ -41,7 +41,7 @@ export function editedPath(user: User, flag?: string): string {
       `mcpcli only reads ${named === '-' ? 'stdin' : `an editor’s file, and ${named} is one`}.`,
       'Change it in the editor, or name a JSON file of your own with --config.',
     )
-  return resolve(user.cwd, expandHome(named, user))
+  return absolutePath(named, user)
 }
 
 /** `words` are a configured name, a URL, a script or a command line; or several, which are a split command line. */
@@ -140,6 +140,6 @@ async function edit({signal}: User, path: string, change: (file: ConfigFile) => 
     refuseNewer(path, file.document.version, VERSION)
     return file
   }
-  // The result is read too, so that no slip of the editing can reach the disk.
+  // The result is read too, so that a faulty edit never reaches the disk.
   await updateFile(path, async (text) => (await read(change(await read(text)))).text, {signal})
 }

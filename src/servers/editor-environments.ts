@@ -1,8 +1,8 @@
 // Which of the caller's variables each editor gives to a local server. These follow the editors, not our own judgement.
+import {IS_WINDOWS} from '../environment.js'
 import {WELL_KNOWN_SECRET} from '../text/secret-shapes.js'
 import type {Inheritance} from './dialect.js'
 
-const IS_WINDOWS = process.platform === 'win32'
 const WINDOWS_BASICS =
   /^(?:PATH|PATHEXT|COMSPEC|SYSTEM(?:ROOT|DRIVE)|WINDIR|USER(?:NAME|DOMAIN|PROFILE)|HOME(?:DRIVE|PATH)|(?:LOCAL)?APPDATA|PROGRAM.*|TE?MP)$/i
 const BASICS = IS_WINDOWS ? WINDOWS_BASICS : /^(?:HOME|LOGNAME|PATH|SHELL|TERM|USER)$/

@@ -2,7 +2,7 @@
 import {readdirSync} from 'node:fs'
 import {join} from 'node:path'
 
-import type {Environment} from '../environment.js'
+import {type Environment, IS_WINDOWS} from '../environment.js'
 import {applicationsHome, configHome, homeFolder} from '../files/folders.js'
 import {isFolder} from '../files/stats.js'
 import {CODEX_KEYS, COMMON_KEYS, type Dialect, type Key, OWN, type Surroundings} from './dialect.js'
@@ -22,7 +22,6 @@ export interface Editor extends Dialect {
   userFiles(env: Environment): string[]
 }
 
-const IS_WINDOWS = process.platform === 'win32'
 const MILLISECONDS: Key = {isMilliseconds: true, means: 'timeoutSeconds'}
 const USUAL = {
   keys: COMMON_KEYS,
@@ -45,7 +44,7 @@ const jsonOrJsonc = (path: string): string[] => [`${path}.json`, `${path}.jsonc`
 
 export const claudeHome = (env: Environment): string => env.CLAUDE_CONFIG_DIR || inHome(env, '.claude')
 
-/** The user's first. */
+/** The user's file comes first. */
 export const claudeSettings = ({env, folders}: Surroundings): string[] => [
   join(claudeHome(env), 'settings.json'),
   ...folders.flatMap((folder) => ['settings.json', 'settings.local.json'].map((name) => join(folder, '.claude', name))),

@@ -1,10 +1,10 @@
 // An entry's text with its literal secrets masked. A placeholder is no secret, and stays as it is written.
-import {join} from 'shlex'
 
 import {asArray, asObject, asString} from '../json/values.js'
 import {asTyped} from '../schema/describe.js'
 import {findSecrets, isNamedSecret, looksRandom, type Span, withoutScheme} from '../text/secret-shapes.js'
 import {MASK, Secrets} from '../text/secrets.js'
+import {joinWords} from '../text/words.js'
 import {type Entry, valueAt} from './config-file.js'
 import {type Dialect, keysOf, type Meaning} from './dialect.js'
 import {parseTemplate} from './template.js'
@@ -19,7 +19,7 @@ export function shownTarget({file: {dialect}, raw}: Entry): string {
 
   const known = secretsOfEnv(asObject(written('env').find(Boolean)))
   const masked = maskWords(words, dialect).map((word) => known.mask(word))
-  return masked.map((word) => (!url && /^$|[\s'"]/.test(word) ? join([word]) : word)).join(' ')
+  return url ? masked[0]! : joinWords(masked)
 }
 
 /** The secrets among an entry's variables, which its other values may repeat. */

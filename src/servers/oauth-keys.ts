@@ -3,7 +3,7 @@ import {asObject, type JsonObject, withoutNulls} from '../json/values.js'
 import {valueAt} from './config-file.js'
 import type {Dialect} from './dialect.js'
 
-/** Ours, which count in any file's `oauth`. */
+/** mcpcli's own keys, which count in any file's `oauth`. */
 const OWN_KEYS = /^(?:callbackPort|client(?:Id|MetadataUrl|Secret)|issuer|parameters|redirectUri|resource|scopes?)$/
 
 /** False means that the server is never to be logged in to. */

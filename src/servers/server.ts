@@ -1,7 +1,7 @@
 // A server as a command needs it, wherever it was described.
 import {resolve} from 'node:path'
 
-import {type Environment, mergeVariables, variableKey} from '../environment.js'
+import {type Environment, type Invocation, mergeVariables, variableKey} from '../environment.js'
 import {usageError} from '../errors.js'
 import type {ToolFilter} from '../mcp/tool-filter.js'
 import type {ServerEntry} from '../plugin-api.js'
@@ -56,7 +56,7 @@ const CHANGING_FLAGS = ['env', 'header', 'protocol', 'root', 'transport'] as con
 export function applyOverrides(
   described: Server,
   flags: Overrides,
-  user: Partial<Pick<User, 'warn'>> & Pick<User, 'cwd' | 'env'>,
+  user: Partial<Pick<User, 'warn'>> & Invocation,
 ): Server {
   const {cwd, env} = user
   const changing = CHANGING_FLAGS.find((name) => [flags[name] ?? []].flat().length > 0)
@@ -140,7 +140,7 @@ export function mergeIgnoringCase(base: Record<string, string>, top: Record<stri
   }
 }
 
-/** What guards an mcpcli that the server runs in turn. No editor's filter, entry or flag takes these away. */
+/** The variables that restrict an mcpcli which the server runs in turn. No editor's filter, entry or flag takes these away. */
 function nestedGuards({MCPCLI_READ_ONLY, MCPCLI_SERVE_CHAIN}: Environment): Record<string, string> {
   return {...(isOn(MCPCLI_READ_ONLY) && {MCPCLI_READ_ONLY}), ...(MCPCLI_SERVE_CHAIN && {MCPCLI_SERVE_CHAIN})}
 }

@@ -1,15 +1,14 @@
 // Lists the entries of files, each with what turns it or its tools off from elsewhere.
+import type {Invocation} from '../environment.js'
 import {asObject, stringsIn} from '../json/values.js'
 import {type ConfigFile, type Entry, readIfThere, valueAt} from './config-file.js'
 import type {Switch} from './dialect.js'
 import {projectFolders} from './project.js'
-import type {User} from './user.js'
 
-type Caller = Pick<User, 'cwd' | 'env'>
 type SwitchTest = {isOff(name: string): boolean; path: string}
 
 /** In the order of the files, and only those of the `wanted` name if one is given. */
-export async function entriesOf(caller: Caller, files: ConfigFile[], wanted?: string): Promise<Entry[]> {
+export async function entriesOf(caller: Invocation, files: ConfigFile[], wanted?: string): Promise<Entry[]> {
   const lists = files.map(async (file) => {
     const names = wanted === undefined ? [...file.servers.keys()] : [wanted].filter((name) => file.servers.has(name))
     if (names.length === 0) return []
@@ -28,7 +27,7 @@ export async function entriesOf(caller: Caller, files: ConfigFile[], wanted?: st
   return (await Promise.all(lists)).flat()
 }
 
-async function switchTests({cwd, env}: Caller, file: ConfigFile, siblings: ConfigFile[]): Promise<SwitchTest[]> {
+async function switchTests({cwd, env}: Invocation, file: ConfigFile, siblings: ConfigFile[]): Promise<SwitchTest[]> {
   const tests: SwitchTest[] = []
   for (const rule of file.dialect.switches ?? []) {
     if (rule.isForProjectFiles && file.scope !== 'project') continue

@@ -1,9 +1,6 @@
 // All that opening a resolved server takes: its transports, and the credentials that the environment names.
-import {resolve} from 'node:path'
-
 import type {Environment} from '../environment.js'
-import {openFile} from '../files/open.js'
-import type {Reader} from '../files/read.js'
+import {type Reader, readerOf} from '../files/read.js'
 import type {Plugins} from '../plugins/installed.js'
 import {chooseTransports} from '../transports/registry.js'
 import type {Target} from './open.js'
@@ -25,7 +22,6 @@ export async function targetFor(user: User & Partial<Reader>, server: Server, pl
 }
 
 async function readCredentials(user: User & Partial<Reader>): Promise<Environment> {
-  const {caller = {open: (path: string) => openFile(resolve(user.cwd, path))}, cwd, env, secrets, signal} = user
   const {withClientSecrets} = await import('../auth/client-credentials.js')
-  return withClientSecrets({caller, cwd, env, secrets, signal})
+  return withClientSecrets({...readerOf(user), secrets: user.secrets})
 }

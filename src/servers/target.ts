@@ -1,18 +1,14 @@
 // What a `--server` that is no configured name means: demo, a URL, a script or a command line.
-import {resolve} from 'node:path'
-
+import type {Invocation} from '../environment.js'
 import {CliError, messageOf, usageError} from '../errors.js'
-import {expandHome} from '../files/folders.js'
+import {absolutePath, expandHome} from '../files/folders.js'
 import {findProgram, isPath} from '../files/programs.js'
 import {isScriptName} from '../files/scripts.js'
 import {isFile, isFolder} from '../files/stats.js'
-import type {ServerEntry} from '../plugin-api.js'
 import {EXECUTABLE} from '../package.js'
-import type {User} from './user.js'
+import type {ServerEntry} from '../plugin-api.js'
 import {splitWords} from '../text/words.js'
 import type {Server} from './server.js'
-
-type Place = Pick<User, 'cwd' | 'env'>
 
 export const DEMO: Server = {
   entry: {args: [EXECUTABLE, 'demo'], command: process.execPath},
@@ -21,7 +17,7 @@ export const DEMO: Server = {
 }
 
 /** A URL or an existing file. Undefined for anything else. */
-export function directEntry(target: string, place: Place): ServerEntry | undefined {
+export function directEntry(target: string, invocation: Invocation): ServerEntry | undefined {
   if (/^[a-z][a-z\d+.-]*:\/\//i.test(target)) {
     if (/^https?:/i.test(target) && !URL.canParse(target))
       throw usageError(
@@ -30,12 +26,12 @@ export function directEntry(target: string, place: Place): ServerEntry | undefin
       )
     return {url: target}
   }
-  const path = resolve(place.cwd, expandHome(target, place))
-  return isFile(path) && !startsWithProgram(target, place) ? {args: [], command: path} : undefined
+  const path = absolutePath(target, invocation)
+  return isFile(path) && !startsWithProgram(target, invocation) ? {args: [], command: path} : undefined
 }
 
 /** A folder must not take over `npx server` by bringing a file of that name. A script's name says that a file is meant. */
-function startsWithProgram(target: string, {cwd, env}: Place): boolean {
+function startsWithProgram(target: string, {cwd, env}: Invocation): boolean {
   const [first = ''] = target.split(' ')
   return !isPath(first) && !isScriptName(target) && findProgram(first, env, cwd) !== undefined
 }
@@ -50,8 +46,11 @@ export function mayBeName(target: string, direct?: ServerEntry): boolean {
 }
 
 /** Split as a shell would split it, to be run without one. */
-export function commandLineEntry(target: string, place: Place): ServerEntry & {args: string[]; command: string} {
-  const words = splitCommandLine(target).map((word) => expandHome(word, place))
+export function commandLineEntry(
+  target: string,
+  invocation: Invocation,
+): ServerEntry & {args: string[]; command: string} {
+  const words = splitCommandLine(target).map((word) => expandHome(word, invocation))
   const start = words.findIndex((word) => !/^[A-Za-z_]\w*=/.test(word))
   const [command, ...args] = start === -1 ? [] : words.slice(start)
   if (!command) throw usageError('--server names no program.', 'Give a name, a URL, a script or a command line.')

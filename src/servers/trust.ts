@@ -1,17 +1,17 @@
 // Which entries of projects' files the user has agreed to run. Trust is in one entry, in one file, as it was shown.
-import {createHash} from 'node:crypto'
 import {join} from 'node:path'
 
+import type {Environment} from '../environment.js'
 import {CliError} from '../errors.js'
 import {stateFolder} from '../files/folders.js'
 import {readStore, updateStore} from '../files/store.js'
 import {stringifyJson} from '../json/exact.js'
+import {sha256} from '../json/hash.js'
 import {asObject, getOwn, isObject, type JsonObject, setOwn} from '../json/values.js'
-import type {Environment} from '../environment.js'
-import type {User} from './user.js'
 import {approvalLines, quoted} from './approval.js'
-import {inputsOf} from './inputs.js'
 import {type CheckedEntry, envFilesUnderTrust} from './check.js'
+import {inputsOf} from './inputs.js'
+import type {User} from './user.js'
 
 export type Trust = 'changed' | 'trusted' | 'untrusted'
 
@@ -84,13 +84,11 @@ function without(files: unknown, paths: string[]): JsonObject {
   return Object.fromEntries(Object.entries(asObject(files)).filter(([path]) => !paths.includes(path)))
 }
 
-/** Of what the files say, not of what mcpcli makes of it, so that it holds from one release to the next. */
+/** A hash of what the files say, not of what mcpcli makes of it, so that it holds from one release to the next. */
 function fingerprint(checked: CheckedEntry): string {
   const [variables = {}, ...more] = envFilesUnderTrust(checked).map((file) => file.variables)
   const said = [checked.entry.raw, inputsOf(checked.entry), variables, ...more]
-  return createHash('sha256')
-    .update(stringifyJson(canonical(said)))
-    .digest('hex')
+  return sha256(stringifyJson(canonical(said)))
 }
 
 function canonical(value: unknown): unknown {

@@ -2,7 +2,7 @@
 import {messageOf, usageError} from '../errors.js'
 import {splitWords} from '../text/words.js'
 
-/** Their commands have two words. */
+/** The first words of the commands that have two. */
 const TOPICS = ['prompts', 'resources']
 /** The commands that run as they do outside, with the shell's server. */
 const COMMANDS = ['call', 'describe', 'info', 'list', 'request', ...TOPICS]

@@ -10,7 +10,7 @@ import type {Server} from '../servers/server.js'
 // Dependencies, caches, and hidden files and folders such as .git, but for a file of variables.
 const NOT_THE_SERVERS = /^(?:node_modules|__pycache__|site-packages|target|venv|vendor|\.(?!env(?:\.[a-z]+)*$).*)$/
 // What editors write beside a file as they save it (vim probes with 4913), and what programs write as they run.
-const PASSING =
+const TRANSIENT =
   /^(?:#.*#|4913)$|(?:~|___|\.(?:bak|db|lock|log|pid|pyc|sock|sqlite3?|sw[a-p]|te?mp)(?:[.-]\d+)?|-(?:journal|shm|wal))$/i
 const SOURCE = /\.(?:c|cc|cpp|cs|exs?|go|h|java|[jt]sx|kt|pm|rs|swift)$/i
 
@@ -38,7 +38,7 @@ export function isIgnored(path: string, {folders, program}: WatchedPaths): boole
   const folder = folders.find((other) => isWithin(path, other))
   if (folder === undefined) return !folders.some((other) => isWithin(other, path))
   const names = relative(folder, path).split(sep)
-  return path !== folder && (names.some((name) => NOT_THE_SERVERS.test(name)) || PASSING.test(basename(path)))
+  return path !== folder && (names.some((name) => NOT_THE_SERVERS.test(name)) || TRANSIENT.test(basename(path)))
 }
 
 export function isCode(path: string, {program}: WatchedPaths): boolean {

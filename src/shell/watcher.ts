@@ -28,7 +28,7 @@ export class Watcher {
   #files?: FSWatcher
   #isClosed = false
   #timer?: NodeJS.Timeout
-  /** Settles when all that has been begun is over. */
+  /** Settles when all the queued lines and restarts are over. */
   #turn: Promise<unknown> = Promise.resolve()
 
   constructor(

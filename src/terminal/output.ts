@@ -1,8 +1,8 @@
 // stdout: whole writes, back-pressure, and no control sequence from a server on a terminal.
 import {CliError, findCliError, hasCode, systemReason} from '../errors.js'
 import {jsonPieces, PIECE_LENGTH, textPieces} from '../json/pieces.js'
-import {abortable} from '../waiting.js'
 import {escapeControls} from '../text/escape.js'
+import {abortable} from '../waiting.js'
 import type {Interrupts} from './interrupts.js'
 import {type Paint, painter} from './paint.js'
 
@@ -37,7 +37,7 @@ export class Output {
     return this.sink.isTerminal
   }
 
-  /** Written as they are, so never a server's bytes on a terminal. */
+  /** Writes them unescaped, so it must not be given a server's bytes for a terminal. */
   bytes(data: Uint8Array): Promise<void> {
     return this.send(data)
   }

@@ -1,6 +1,5 @@
 // The lines of a piped stdin. Nothing is read ahead of the chunk that is asked for.
-import {getBOMEncoding} from '@exodus/bytes/encoding-lite.js'
-
+import {type Decoder, decoderFor, withWholeMark} from '../files/encoding.js'
 import {notText, readChunks} from '../files/read.js'
 import {MAX_MESSAGE_BYTES, tooLarge} from '../limits.js'
 import type {Caller} from './context.js'
@@ -33,7 +32,7 @@ export async function* pipedLines(caller: Caller): AsyncGenerator<string[], void
 const withoutMark = (line: string): string => line.replace(/^\uFEFF/, '')
 
 async function* decode(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined
+  let decoder: Decoder | undefined
   const textOf = (chunk?: Buffer): string => {
     try {
       const text = decoder!.decode(chunk, {stream: chunk !== undefined})
@@ -43,15 +42,9 @@ async function* decode(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
     }
     throw notText('-')
   }
-  let start = Buffer.alloc(0)
-  for await (const chunk of chunks) {
-    if (decoder) yield textOf(Buffer.from(chunk))
-    // One byte that is not ASCII may be half of a byte order mark.
-    else if ((start = Buffer.concat([start, Buffer.from(chunk)])).length > 1 || start[0]! < 0x80) {
-      decoder = new TextDecoder(getBOMEncoding(start) ?? 'utf-8', {fatal: true})
-      yield textOf(start)
-    }
+  for await (const chunk of withWholeMark(chunks)) {
+    decoder ??= decoderFor(chunk, {fatal: true})
+    yield textOf(chunk)
   }
   if (decoder) yield textOf()
-  else if (start.length > 0) throw notText('-')
 }

@@ -10,6 +10,7 @@ const UNSAFE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu
 const PLAIN_ON_WINDOWS = /^(?!@|-[^-].*[.:])[\w@+=:./-]+$/
 const CMD_VARIABLE = /%(?=[a-z_]\w{2,}[%:])/gi
 const ACTIVE_IN_DOUBLE_QUOTES = /["$`\u201c-\u201e]/
+// PowerShell takes the typographic quotes for quotes too.
 const POWERSHELL_QUOTE = /['\u2018-\u201b]/g
 
 /** An mcpcli command on one line, to be pasted. A word may be a server's text, so each is quoted. */
@@ -41,5 +42,9 @@ function quoteForWindows(given: string): string {
   // To cmd.exe, a quote with no partner would turn the later words inside out.
   const hasOddQuotes = word.split('"').length % 2 === 0
   const inert = word.replace(/[&|<>^]/g, unicodeEscape).replace(/"(?=[^"]*$)/, hasOddQuotes ? '\\u0022' : '"')
-  return `'${inert.replace(POWERSHELL_QUOTE, '$&$&')}'`
+  return powerShellLiteral(inert)
+}
+
+export function powerShellLiteral(word: string): string {
+  return `'${word.replace(POWERSHELL_QUOTE, '$&$&')}'`
 }

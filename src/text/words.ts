@@ -1,5 +1,5 @@
 // Command lines as words.
-import {split} from 'shlex'
+import {quote, split} from 'shlex'
 
 // A backslash, or an apostrophe between two letters, as in C:\Users\O'Neil.
 const PART_OF_PATH = /\\|(?<=\p{L})'(?=\p{L})|\0/gu
@@ -14,4 +14,9 @@ export function splitWords(line: string, platform = process.platform): string[] 
   const hidden = line.match(PART_OF_PATH) ?? []
   let next = 0
   return split(line.replace(PART_OF_PATH, '\0')).map((word) => word.replaceAll('\0', () => hidden[next++]!))
+}
+
+/** For reading, as in a list of servers: only a word that would not stand as one is quoted. */
+export function joinWords(words: string[]): string {
+  return words.map((word) => (/^$|[\s'"]/.test(word) ? quote(word) : word)).join(' ')
 }

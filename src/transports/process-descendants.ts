@@ -1,7 +1,7 @@
 // A server's processes on Windows, which has no groups to signal. They are found by their parents' numbers.
 import {type ChildProcess, execFile, spawnSync} from 'node:child_process'
-import {join} from 'node:path'
 
+import {systemProgram} from '../files/programs.js'
 import {trySignal} from './process-groups.js'
 
 /** A process's parent, and the process. */
@@ -60,13 +60,12 @@ export class WindowsDescendants {
 
   /** Each prints the processes, oldest first. wmic is the quicker, but newer systems lack it. */
   #listers(): Array<[string, string[]]> {
-    const system = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32')
     const since = `[DateTimeOffset]::FromUnixTimeMilliseconds(${this.#startedAt - 1000}).LocalDateTime`
     const script = `Get-CimInstance Win32_Process | Where-Object {$_.ProcessId -eq ${process.pid} -or $_.CreationDate -ge ${since}} | Sort-Object CreationDate | ForEach-Object {'{0} {1}' -f $_.ParentProcessId, $_.ProcessId}`
     const listers: Array<[string, string[]]> = [
-      [join(system, 'wbem', 'wmic.exe'), ['process', 'get', 'ParentProcessId,ProcessId']],
+      [systemProgram('wbem/wmic.exe', process.env), ['process', 'get', 'ParentProcessId,ProcessId']],
       [
-        join(system, 'WindowsPowerShell', 'v1.0', 'powershell.exe'),
+        systemProgram('WindowsPowerShell/v1.0/powershell.exe', process.env),
         ['-NoProfile', '-NonInteractive', '-Command', script],
       ],
     ]

@@ -4,6 +4,7 @@ import {extname, resolve} from 'node:path'
 import {CliError} from '../errors.js'
 import {SCRIPT_LANGUAGES} from '../files/scripts.js'
 import {isFile} from '../files/stats.js'
+import {RECORDING_EXTENSION} from '../json/recording.js'
 import type {ServerEntry, TransportDeclaration} from '../plugin-api.js'
 import type {Extension} from '../plugins/extension.js'
 import type {Plugins} from '../plugins/installed.js'
@@ -12,7 +13,7 @@ import {didYouMean} from '../text/suggest.js'
 export type TransportExtension = Extension<TransportDeclaration>
 
 export const REPLAY: TransportExtension = {
-  declaration: {name: 'replay', extensions: ['.jsonl'], module: './replay.js'},
+  declaration: {name: 'replay', extensions: [RECORDING_EXTENSION], module: './replay.js'},
   load: () => import('./built-in/replay.js'),
 }
 export const BUILT_IN: TransportExtension[] = [

@@ -3,6 +3,7 @@ import type {ChildProcessWithoutNullStreams} from 'node:child_process'
 import {resolve, sep} from 'node:path'
 import type {Readable} from 'node:stream'
 
+import {IS_WINDOWS} from '../environment.js'
 import {CliError, codeOf, messageOf} from '../errors.js'
 import {findProgram, isPath} from '../files/programs.js'
 import {spawnProgram} from '../files/spawn.js'
@@ -13,7 +14,6 @@ import {ProcessTree} from './process-tree.js'
 
 type Reporter = Pick<TransportContext, 'forgive' | 'log'>
 
-const IS_WINDOWS = process.platform === 'win32'
 // A process that the server started may hold its pipes open, so their end is not awaited for long.
 const LAST_WORDS_MS = 300
 const UNFINISHED_LINE_MS = 5

@@ -3,7 +3,7 @@ import {join} from 'node:path'
 
 import {parse as parseToml} from 'smol-toml'
 
-import {knownServers} from '../../src/servers/catalogue.ts'
+import {readCatalogue} from '../../src/servers/catalogue.ts'
 import {addServer, editedPath, newEntry} from '../../src/servers/edit.ts'
 import {dialectNamed} from '../../src/servers/editors.ts'
 import {formatDocument, showEntry} from '../../src/servers/show.ts'
@@ -14,7 +14,7 @@ const url = 'https://api.example/mcp'
 
 describe('servers show', () => {
   const show = async (box, name, format) => {
-    const {entry} = (await knownServers(userOf(box), {})).find(({id}) => id === name)
+    const {entry} = (await readCatalogue(userOf(box), {})).servers.find(({id}) => id === name)
     return showEntry(entry, dialectNamed(format))
   }
   const shown = async (box, name, format) => {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 
 import {stringify as toToml} from 'smol-toml'
 
-import {knownServers} from '../../src/servers/catalogue.ts'
+import {readCatalogue} from '../../src/servers/catalogue.ts'
 import {checkEntry} from '../../src/servers/check.ts'
 import {resolveServer} from '../../src/servers/resolve.ts'
 import {applyOverrides} from '../../src/servers/server.ts'
@@ -70,7 +70,7 @@ export async function refused(work, pattern, code = 'CONFIG') {
 
 /** The state of each server, by its id. */
 export async function states(box, options) {
-  return Object.fromEntries((await knownServers(userOf(box, options), {})).map(({id, state}) => [id, state]))
+  return Object.fromEntries((await readCatalogue(userOf(box, options), {})).servers.map(({id, state}) => [id, state]))
 }
 
 /** A person who gives these answers in turn, and remembers what was shown. */
@@ -83,6 +83,6 @@ export function personWho(...answers) {
 /** Trusts every entry of the project. */
 export async function trustAll(box, options) {
   const user = userOf(box, options)
-  const untrusted = (await knownServers(user, {})).filter(({state}) => state === 'untrusted')
+  const untrusted = (await readCatalogue(user, {})).servers.filter(({state}) => state === 'untrusted')
   await grantTrust(user, await Promise.all(untrusted.map(({entry}) => checkEntry(user, entry))))
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import {createHash} from 'node:crypto'
-import {closeSync, existsSync, openSync, readdirSync, readFileSync, renameSync} from 'node:fs'
+import {closeSync, existsSync, openSync, readdirSync, readFileSync, renameSync, writeFileSync} from 'node:fs'
 import {dirname, join} from 'node:path'
 import {setTimeout as sleep} from 'node:timers/promises'
 
@@ -94,6 +94,14 @@ describe('the commands on Windows', () => {
     const [url] = await until(() => /http:\S+\/mcp/.exec(output().stderr + output().stdout))
     ok(await box.run([...ADD, '-s', url]), '15\n')
     child.kill()
+  })
+
+  scenario('no flag makes a real file named NUL', async (box) => {
+    writeFileSync(join(box.cwd, 'sum.txt'), '$ add_numbers a=10 b=5\n15\n')
+    ok(await box.run(['test', 'sum.txt', ...DEMO, '--junit', 'NUL']))
+    failed(await box.run([...ADD, ...DEMO, '--record', 'NUL']), 1, /it is not a regular file/)
+    failed(await box.run([...ADD, ...DEMO, '--save', 'NUL']), 1, /it is not a folder/)
+    assert.deepEqual(readdirSync(box.cwd), ['sum.txt'])
   })
 
   scenario('a result goes to a folder, a file or NUL', async (box) => {

@@ -1,11 +1,7 @@
-import * as Args from '@oclif/core/args'
-
 import {readRawArguments} from '../../arguments/raw.js'
-import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
-import {answerFlags, serverFlags} from '../../cli/flags.js'
+import {answerFlags, resourceArg, serverFlags} from '../../cli/flags.js'
 import {outputFlags} from '../../cli/output-flags.js'
 import {ResultCommand} from '../../cli/result-command.js'
-import {takes} from '../../completion/value-kinds.js'
 import {printResourceBlock, uriOf} from '../../explore/resources.js'
 import {resourceBlocks} from '../../renderers/blocks.js'
 
@@ -14,14 +10,7 @@ export default class ResourcesRead extends ResultCommand {
   static override description = 'A pipe or a file gets its exact bytes. On a terminal, a binary resource is described.'
   static override usage = 'resources read URI [key=value]... [--server SERVER] [FLAGS]'
   static override strict = false
-  static override args = {
-    uri: Args.string({
-      ...NOT_FROM_STDIN,
-      ...takes('resource'),
-      description: 'The resource’s URI, or a template that the pairs fill.',
-      required: true,
-    }),
-  }
+  static override args = resourceArg
   static override examples = [
     'mcpcli resources read demo://cities.csv -s demo',
     "mcpcli resources read 'notes://{id}' id=3 -s notes",

@@ -1,27 +1,16 @@
-import * as Args from '@oclif/core/args'
-
 import {readRawArguments} from '../../arguments/raw.js'
-import {NOT_FROM_STDIN} from '../../cli/flag-kinds.js'
-import {answerFlags, jsonFlag, serverFlags} from '../../cli/flags.js'
+import {answerFlags, jsonFlag, resourceArg, serverFlags} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
-import {takes} from '../../completion/value-kinds.js'
-import {watchResource} from '../../mcp/watch.js'
 import {printResource, uriOf} from '../../explore/resources.js'
 import {stringifyJson} from '../../json/exact.js'
+import {watchResource} from '../../mcp/watch.js'
 
 export default class ResourcesWatch extends ServerCommand {
   static override summary = 'Print a resource, and again each time that it changes, until Ctrl-C.'
   static override description = 'With --json, each version is one line.'
   static override usage = 'resources watch URI [key=value]... [--server SERVER] [FLAGS]'
   static override strict = false
-  static override args = {
-    uri: Args.string({
-      ...NOT_FROM_STDIN,
-      ...takes('resource'),
-      description: 'The resource’s URI, or a template that the pairs fill.',
-      required: true,
-    }),
-  }
+  static override args = resourceArg
   static override examples = ['mcpcli resources watch file:///var/log/app.log -s logs']
   static override flags = {...serverFlags, ...answerFlags, ...jsonFlag}
 

@@ -1,4 +1,4 @@
-import {join, resolve} from 'node:path'
+import {join} from 'node:path'
 
 import * as Args from '@oclif/core/args'
 import * as Flags from '@oclif/core/flags'
@@ -8,7 +8,7 @@ import {jsonFlag, serverFlags} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
 import {usageError} from '../../errors.js'
 import {printResource} from '../../explore/resources.js'
-import {expandHome} from '../../files/folders.js'
+import {absolutePath, expandHome} from '../../files/folders.js'
 import {findSkill} from '../../skills/catalogue.js'
 import {skillFault} from '../../skills/entry.js'
 import {fetchFile, fetchSkill} from '../../skills/fetch.js'
@@ -67,7 +67,7 @@ export default class SkillsGet extends ServerCommand {
         'Read it without --save.',
       )
     const files = await fetchSkill(() => interaction.call(), skill)
-    saveSkill(resolve(context.cwd, expandHome(save, context)), files)
+    saveSkill(absolutePath(save, context), files)
     const saved = files.map(({path}) => join(expandHome(save, context), ...path))
     return json ? context.stdout.json({skill: skill.entry, saved}) : context.stdout.text(`${saved.join('\n')}\n`)
   }
