@@ -8,6 +8,7 @@ import fc from 'fast-check'
 import {readSkill} from '../../src/skills/entry.js'
 import {saveSkill} from '../../src/skills/save.js'
 import {verifyFile} from '../../src/skills/verify.js'
+import {needs} from '../support/processes.js'
 import {property} from '../support/properties.js'
 import {failed, json, ok, scenario} from '../support/sandbox.js'
 
@@ -135,6 +136,14 @@ describe('the skills commands', () => {
   }
   const skills = (box, {target}, ...words) => box.run(['skills', ...words, '-s', target])
   const reads = (server) => server.received('resources/read').map(({params}) => params.uri)
+
+  scenario('the list has a header on a terminal', async function (box) {
+    needs(this, 'script')
+    const {target} = await serve(box, {listed: [entry], revision: '2026-07-28'})
+    const terminal = box.terminal(['skills', 'list', '-s', target])
+    await terminal.sees(/URI +DESCRIPTION\n/)
+    assert.equal(await terminal.exited(), 0)
+  })
 
   scenario('list, print and save, and read no file before it is asked for', async (box) => {
     const server = await serve(box, {listed: [entry], revision: '2026-07-28'})

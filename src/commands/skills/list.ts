@@ -21,6 +21,7 @@ export default class SkillsList extends ServerCommand {
     return printTable(
       stdout,
       entries.map(({frontmatter, uri}) => [String(uri), summaryOf(asObject(frontmatter).description)]),
+      ['URI', 'DESCRIPTION'],
     )
   }
 }
