@@ -46,7 +46,7 @@ export const toolOutputFlags = {
 
 export const strictFlag = {
   strict: Flags.boolean({
-    summary: 'Fail on a result off the specification or its outputSchema, and on noise on stdout.',
+    summary: 'Fail if a result breaks the specification or its outputSchema, or stdout has stray text.',
   }),
 }
 

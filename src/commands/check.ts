@@ -9,7 +9,7 @@ import {usageError} from '../errors.js'
 import {didYouMean} from '../text/suggest.js'
 
 export default class Check extends ServerCommand {
-  static override summary = 'Find what mcpcli forgives in a server and stricter clients will not.'
+  static override summary = 'Find the faults of a server that stricter clients refuse.'
   static override description =
     'It calls no tool, and exits 1 on an error. It always starts a fresh server, since starting and ending are checked too.'
   static override usage = 'check [--server SERVER] [FLAGS]'
