@@ -8,9 +8,9 @@ const PATIENCE_MS = 1000
 export class Turns {
   /** The last socket on which a first request was answered. */
   #answered?: Socket
+  #isTiming = false
   #servesMany = false
   #servesOne = false
-  #timer?: NodeJS.Timeout
   /** First requests of their sockets, which the server may not have accepted yet. */
   readonly #unanswered = new Set<ClientRequest>()
 
@@ -19,8 +19,10 @@ export class Turns {
   /** Whether a socket that has just finished a request must be closed, to give the others their turn. */
   mustYield(): boolean {
     if (this.#servesMany || this.#unanswered.size === 0) return false
-    if (!this.#servesOne) this.#timer ??= setTimeout(this.#onOverdue, PATIENCE_MS, [...this.#unanswered]).unref()
-    return this.#servesOne
+    if (this.#servesOne) return true
+    if (!this.#isTiming) setTimeout(this.#onOverdue, PATIENCE_MS, [...this.#unanswered]).unref()
+    this.#isTiming = true
+    return false
   }
 
   /** For the first request of a socket. A proxy may hold back the response to a stream, so that is not `isAwaited`. */
@@ -36,7 +38,7 @@ export class Turns {
   }
 
   readonly #onOverdue = (waiting: ClientRequest[]): void => {
-    this.#timer = undefined
+    this.#isTiming = false
     this.#servesOne = !this.#servesMany && waiting.some((request) => this.#unanswered.has(request))
     if (this.#servesOne) this.closeIdleSockets()
   }

@@ -1,5 +1,6 @@
 // Makes one tool call, from finding the tool to checking its output. Every interface comes through here.
 import {type CliError, hasCode, messageOf, toCliError} from '../errors.js'
+import {HEADER_MISMATCH} from '../json/rpc.js'
 import {asObject, type JsonObject} from '../json/values.js'
 import {checkArguments, type Validation} from '../schema/check-arguments.js'
 import {oneLine, truncate} from '../text/escape.js'
@@ -50,7 +51,6 @@ export interface ToolOutcome {
 }
 
 const TASK_TTL_MS = {awaited: 3_600_000, detached: 86_400_000}
-const HEADER_MISMATCH = -32020
 // A reused list that is older than this is fetched again before it is allowed to refuse a call.
 const DOUBTED_LIST_MS = 1000
 

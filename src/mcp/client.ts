@@ -15,6 +15,7 @@ import {METHOD_NOT_FOUND} from '../json/rpc.js'
 import {isObject, type JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
 import type {Message} from '../plugin-api.js'
+import {sendInitialized} from './initialized.js'
 import type {MessageLayer, SendOptions} from './messages.js'
 import type {Owner} from './requester.js'
 
@@ -54,8 +55,6 @@ export class LenientClient extends Client {
     private readonly layer: MessageLayer,
     info: JsonObject,
     options: ClientOptions,
-    /** Sends `notifications/initialized`. */
-    private readonly sendInitialized: (send: () => Promise<void>) => Promise<void>,
   ) {
     super(info as never, {jsonSchemaValidator: NO_VALIDATOR, ...options})
     this.envelope = {[CLIENT_CAPABILITIES_META_KEY]: options.capabilities, [CLIENT_INFO_META_KEY]: info}
@@ -118,7 +117,7 @@ export class LenientClient extends Client {
   #send(message: JsonObject, given: SendOptions & {relatedRequestId?: unknown} = {}): Promise<void> {
     const {headers, onRequestStreamEnd, relatedRequestId, requestSignal} = given
     const {layer} = this
-    if (message.method === 'notifications/initialized') return this.sendInitialized(() => layer.send(message))
+    if (message.method === 'notifications/initialized') return sendInitialized(() => layer.send(message))
     return layer.send(message, {
       headers,
       onRequestStreamEnd,

@@ -1,13 +1,21 @@
 // Agrees on a protocol revision over a started transport, without starting the server twice.
-import {CliError, findCliError, hasCode, messageOf} from '../errors.js'
-import {asArray, asObject, type JsonObject} from '../json/values.js'
+import {CliError, findCliError, messageOf} from '../errors.js'
+import {UNSUPPORTED_REVISION} from '../json/rpc.js'
+import {asObject, type JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
 import {VERSION} from '../package.js'
-import {sleep} from '../waiting.js'
 import {type ClientOptions, LenientClient} from './client.js'
+import {
+  callsForOtherTransport,
+  endsHandshake,
+  isRefusal,
+  nextAfter,
+  probeFault,
+  SILENT_PROBE_MS,
+} from './handshake-refusals.js'
 import type {MessageLayer} from './messages.js'
 import type {ConnectionEvent} from './requester.js'
-import {capabilitiesOf, isModern, narrowCapabilities, NEWEST_LEGACY, REVISIONS} from './revisions.js'
+import {capabilitiesOf, isModern, MODERN, narrowCapabilities, NEWEST_LEGACY, REVISIONS} from './revisions.js'
 
 /** What a bridge tells the server of its own client. */
 export interface BridgedClient {
@@ -38,16 +46,8 @@ export interface HandshakeOptions {
   protocol?: string
 }
 
-const UNSUPPORTED_REVISION = -32022
-const MODERN = REVISIONS.at(-1)!
-// How long `server/discover` may take: after a refused `initialize`, and as the first request. A legacy server may
-// never answer it.
+// How long `server/discover` may take after a refused `initialize`. A legacy server may never answer it.
 const DOUBTFUL_PROBE_MS = 2000
-const SILENT_PROBE_MS = 5000
-// How servers from before 2026-07-28 turn down a first request that is not `initialize`.
-const USUAL_PROBE_STATUSES = [400, 404, 405, 406, 415, 422, 500, 501]
-const INITIALIZED_PAUSES_MS = [250, 500]
-const LONGEST_INITIALIZED_PAUSE_MS = 5000
 
 export function handshake(layer: MessageLayer, options: HandshakeOptions): Promise<LenientClient> {
   return new Handshake(layer, options).run()
@@ -79,7 +79,7 @@ class Handshake {
     const capabilities = {...(hasRoots && {roots: {}}), ...(given ?? capabilitiesOf(revision))}
     const logger = {warn: (text: unknown): void => this.options.emit({text: String(text), type: 'warning'})}
     const info = bridged?.info ?? {name: 'mcpcli', version: VERSION}
-    const client = new LenientClient(this.layer, info, {...options, capabilities, logger}, sendInitialized)
+    const client = new LenientClient(this.layer, info, {...options, capabilities, logger})
     this.options.onAttempt(client)
     try {
       if (discover) client.handshake = discover
@@ -139,17 +139,13 @@ class Handshake {
     }
   }
 
-  /** A legacy server may do anything with a method that it does not know, so no failure of the probe is final. */
   async #probeFirst(): Promise<LenientClient> {
     let fault: string | undefined
     try {
       if (!this.options.isLastResort) return await this.#discover(SILENT_PROBE_MS)
     } catch (thrown) {
       const error = thrown as CliError
-      const {httpStatus = 0, retryAfter} = error.facts
-      const wantsWait = httpStatus === 429 || retryAfter !== undefined
-      const isFinal = wantsWait || httpStatus === 401 || !hasCode(error, 'CONNECTION_LOST', 'HTTP_STATUS', 'PROTOCOL')
-      if (isFinal || this.layer.failure) throw error
+      if (endsHandshake(error) || this.layer.failure) throw error
       fault = probeFault(error)
     }
 
@@ -165,46 +161,6 @@ class Handshake {
       return this.#discover(FOREVER_MS).catch((error: CliError) =>
         Promise.reject(error.facts.isTransient ? error : refusal),
       )
-    }
-  }
-}
-
-/** A 404 or a 405 seldom means that the revision is too new. */
-function callsForOtherTransport({facts}: CliError): boolean {
-  return facts.tryNext === true && facts.httpStatus !== 400
-}
-
-/** Whether the server said no to what we offered, rather than asked for a login or a wait. */
-function isRefusal({code, facts: {httpStatus = 0, isTransient, rpcCode}}: CliError): boolean {
-  return rpcCode !== undefined || (code === 'HTTP_STATUS' && httpStatus >= 400 && httpStatus !== 401 && !isTransient)
-}
-
-/** Some servers list the revisions that they speak. Undefined when none is left to try. */
-function nextAfter(refused: string, {facts}: CliError): string | undefined {
-  const listed = asArray(asObject(facts.rpcData).supported)
-  if (listed.includes(MODERN) && !listed.includes(refused)) return undefined
-  const older = REVISIONS.filter((revision) => revision < refused)
-  return older.findLast((revision) => listed.includes(revision)) ?? older.at(-1)
-}
-
-/** Undefined when the server turned the probe down properly. */
-function probeFault({cause, facts: {httpStatus, rpcCode}, message}: CliError): string | undefined {
-  if (hasCode(cause, 'REQUEST_TIMEOUT')) return `No answer came within ${SILENT_PROBE_MS / 1000} s.`
-  const isProper = rpcCode !== undefined || hasCode(cause, 'ERA_NEGOTIATION_FAILED')
-  return isProper || USUAL_PROBE_STATUSES.includes(httpStatus ?? 0) ? undefined : message
-}
-
-/** Some servers refuse the notification and work all the same. */
-async function sendInitialized(send: () => Promise<void>): Promise<void> {
-  for (const pauseMs of [...INITIALIZED_PAUSES_MS, undefined]) {
-    try {
-      return await send()
-    } catch (error) {
-      if (!hasCode(error, 'CONNECTION_LOST', 'HTTP_STATUS')) throw error
-      const {isTransient, retryAfter = 0} = (error as CliError).facts
-      if (retryAfter * 1000 > LONGEST_INITIALIZED_PAUSE_MS) throw error
-      if (!isTransient || pauseMs === undefined) return
-      await sleep(Math.max(pauseMs, retryAfter * 1000))
     }
   }
 }

@@ -7,6 +7,7 @@ export function isModern(revision: string): boolean {
   return revision >= '2026-07-28'
 }
 
+export const MODERN = REVISIONS.at(-1)!
 export const NEWEST_LEGACY = REVISIONS.findLast((revision) => !isModern(revision))!
 
 /** A strict server refuses a capability that is younger than its revision. */

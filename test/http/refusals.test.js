@@ -157,7 +157,7 @@ describe('cookies', () => {
       'legacy',
       on('initialize', ({response}) => void response.setHeader('set-cookie', 'replica=b; HttpOnly')),
     )
-    for (const _ of [1, 2]) await callOnce(server, {headers: {Cookie: 'mine=1'}})
+    for (let count = 0; count < 2; count++) await callOnce(server, {headers: {Cookie: 'mine=1'}})
     const cookies = (method) => server.sent(method).map(({headers}) => headers.cookie)
     assert.deepEqual(
       [cookies('initialize'), cookies('tools/call')],

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict'
 import zlib from 'node:zlib'
 
+import {parseJson} from '../../src/json/parse.ts'
+import {fetchList} from '../../src/mcp/lists.ts'
 import {inProcess} from '../call/in-process.js'
 import {cleanUp, connectTo, hosted} from '../http/hosted.js'
-import {said} from '../mcp/in-memory.js'
+import {said, serve} from '../mcp/in-memory.js'
 import {until} from '../support/processes.js'
 import {failed, ok, scenario} from '../support/sandbox.js'
 import {doing, returning, taking, text} from '../support/transports.js'
@@ -67,6 +69,24 @@ describe('an odd server', () => {
       assert.match(ok(await box.call(server, ['a=1', 'b=01']), '{"a":1,"b":"01"}\n').stderr, /^Warning: .*Broken/)
     })
   }
+
+  it('has a long list read whole, with exact numbers in its late pages', async () => {
+    const description = 'x'.repeat(2 ** 20)
+    const list = ({cursor = 0}) => ({
+      nextCursor: cursor < 7 ? cursor + 1 : undefined,
+      tools: [{description, largest: parseJson('12345678901234567891'), name: `t${cursor}`}],
+    })
+    const {items} = await fetchList(
+      serve({on: {'tools/list': list}})
+        .join()
+        .call(),
+      'tools',
+    )
+    assert.deepEqual(
+      items.map(({largest, name}) => `${name} ${largest}`),
+      Array.from({length: 8}, (_, index) => `t${index} 12345678901234567891`),
+    )
+  })
 
   inProcess('may send a bare handshake and a bare result', async (box) => {
     const initialize = () => ({capabilities: null, protocolVersion: '2024-11-05'})

@@ -5,10 +5,11 @@ import type {FetchResponse, Message, ServerEntry, Transport, TransportContext} f
 import {deferred, type Deferred, settlesWithin} from '../../waiting.js'
 import {EVENT_STREAM, isEventStream} from './event-stream.js'
 import {Exchanges} from './exchanges.js'
-import {harmlessRequest, hintsAtLostSession, provesLostSession, sessionExpired} from './lost-session.js'
-import {type Agreed, mcpHeaders, modernRevisionOf} from './mcp-headers.js'
+import {HttpSession} from './http-session.js'
+import {hintsAtLostSession} from './lost-session.js'
+import {mcpHeaders, modernRevisionOf} from './mcp-headers.js'
 import {post, postNotification, readAnswer, readLines, readReply, refusal, urlOf} from './post.js'
-import {answerIn, answers, callsForOtherTransport, httpFailure, type Reply} from './refusals.js'
+import {answerIn, answers, callsForOtherTransport, httpFailure} from './refusals.js'
 import {followStream} from './resumable-stream.js'
 
 interface SendOptions {
@@ -39,28 +40,28 @@ class HttpTransport implements Transport {
   onclose?: () => void
   onmessage?: (message: Message, extra?: Message) => void
   onstream?: (cause?: Error) => void
-  readonly #agreed: Agreed = {}
-  #checks = 0
   readonly #exchanges = new Exchanges()
-  /** Set once a harmless request has shown that the server has forgotten this client. */
-  #forgotten?: Error
-  #hasResult = false
   /** The standalone stream was open and then lost, so the next request asks for it again. */
   #hasLostStream = false
   #isListening = false
   readonly #open = new Map<unknown, OpenRequest>()
+  readonly #session: HttpSession
 
   constructor(
     private url: URL,
     private readonly context: TransportContext,
-  ) {}
+  ) {
+    this.#session = new HttpSession(context, (request) =>
+      this.#exchanges.run(async (signal) => readAnswer(context, await this.#post(request, signal), request)),
+    )
+  }
 
   async close(): Promise<void> {
     // The end of the session ends its streams, which is then no loss to report.
     this.onstream = undefined
-    if (this.#agreed.httpSession !== undefined && !this.#forgotten) {
+    if (this.#session.id !== undefined && !this.#session.loss) {
       const deleting = this.#exchanges.run(async (signal) => {
-        const init = {headers: mcpHeaders(this.#agreed), method: 'DELETE', signal}
+        const init = {headers: mcpHeaders(this.#session), method: 'DELETE', signal}
         await readReply(this.context, await this.context.fetch(this.url, init))
       })
       await settlesWithin(deleting, DELETE_SESSION_MS)
@@ -74,7 +75,7 @@ class HttpTransport implements Transport {
   async send(message: JsonObject, {headers, requestSignal}: SendOptions = {}): Promise<void> {
     const method = methodOf(message)
     if (method === undefined || message.id === undefined) return this.#notify(message)
-    if (this.#forgotten) throw this.#forgotten
+    if (this.#session.loss) throw this.#session.loss
     if (method === 'resources/subscribe' || this.#hasLostStream) this.#listen()
 
     const request = {answered: deferred(), exchange: new AbortController(), message}
@@ -95,7 +96,7 @@ class HttpTransport implements Transport {
   }
 
   setProtocolVersion(version: string): void {
-    this.#agreed.revision = version
+    this.#session.revision = version
   }
 
   start(): Promise<void> {
@@ -108,43 +109,20 @@ class HttpTransport implements Transport {
     this.#listen()
   }
 
-  /** Rejects if the reply hints that the server has forgotten this client, and a harmless request proves it. */
-  async #checkSession(reply: Reply, refused: JsonObject): Promise<void> {
-    const {context} = this
-    const {ok, status, url} = reply.response
-    const hasSession = this.#agreed.httpSession !== undefined
-    const wasKnown = hasSession || (this.#hasResult && !ok)
-    if (!wasKnown || refused.method === 'initialize') return
-    // The session id does not follow a redirect to another origin, so there it is missing and not lost.
-    if (!hintsAtLostSession(reply, refused) || !this.#isHome(url)) return
-
-    const check = harmlessRequest(refused, `session-check-${++this.#checks}`)
-    context.trace(`Asking with ${String(check.method)} whether the server still knows this client.`)
-    const isProven = await this.#exchanges
-      .run(async (signal) =>
-        provesLostSession(await readAnswer(context, await this.#post(check, signal), check), check),
-      )
-      .catch(() => false)
-    if (isProven)
-      this.#forgotten ??= hasSession
-        ? sessionExpired(context, status)
-        : httpFailure(context, reply, {tryNext: true, unsent: true})
-    if (this.#forgotten) throw this.#forgotten
-  }
-
   /** `request` is the one whose response carried the message. */
   #deliver(message: JsonObject, request?: JsonObject): void {
     this.onmessage?.(message, request && {relatedRequestId: request.id})
     if (!isResponse(message)) return
-    this.#hasResult ||= message.result !== undefined
+    this.#session.hasResult ||= message.result !== undefined
     this.#open.get(answeredId(request && answers(message, request) ? request : message))?.answered.resolve()
   }
 
   /** For a message in a response with a status of success, where an error too may say that the session is gone. */
   #deliverChecked(received: JsonObject, response: FetchResponse, {answered, message}: OpenRequest): void {
     const reply = {messages: [received], response, text: ''}
-    if (!hintsAtLostSession(reply, message)) return this.#deliver(received, message)
-    this.#checkSession(reply, message)
+    if (!hintsAtLostSession(reply, message) || !this.#isHome(response.url)) return this.#deliver(received, message)
+    this.#session
+      .check(reply, message)
       .then(() => this.#deliver(received, message))
       .catch(answered.reject)
   }
@@ -152,7 +130,7 @@ class HttpTransport implements Transport {
   #get(signal: AbortSignal, lastEventId?: string): Promise<FetchResponse> {
     const resuming = lastEventId && {'last-event-id': lastEventId}
     return this.context.fetch(this.url, {
-      headers: {...mcpHeaders(this.#agreed), accept: EVENT_STREAM, ...resuming},
+      headers: {...mcpHeaders(this.#session), accept: EVENT_STREAM, ...resuming},
       signal,
     })
   }
@@ -204,16 +182,17 @@ class HttpTransport implements Transport {
   }
 
   #post(message: JsonObject, signal: AbortSignal, own?: Record<string, string>): Promise<FetchResponse> {
-    const headers = {...own, ...mcpHeaders(this.#agreed, message)}
+    const headers = {...own, ...mcpHeaders(this.#session, message)}
     return post(this.context, message, {headers, signal, url: this.url})
   }
 
   /** Delivers the JSON-RPC error in a response with an error status, or else rejects with what the status means. */
   async #readRefusal(response: FetchResponse, message: JsonObject): Promise<void> {
     const reply = await readReply(this.context, response)
-    await this.#checkSession(reply, message)
-    const isElsewhere = this.#agreed.httpSession !== undefined && !this.#isHome(response.url)
+    // The session id does not follow a redirect to another origin, so there it is missing and not lost.
+    const isElsewhere = this.#session.id !== undefined && !this.#isHome(response.url)
     if (isElsewhere && hintsAtLostSession(reply, message)) throw refusal(this.context, reply, {hint: SESSION_STAYS})
+    await this.#session.check(reply, message)
     const answer = answerIn(reply, message)
     if (!answer) throw refusal(this.context, reply, {tryNext: isHandshake(message) && callsForOtherTransport(response)})
     this.#deliver(answer, message)
@@ -224,7 +203,7 @@ class HttpTransport implements Transport {
     const {message} = request
     const response = await this.#post(message, signal, headers)
     if (!response.ok) return this.#readRefusal(response, message)
-    if (message.method === 'initialize') this.#agreed.httpSession = response.header('mcp-session-id')
+    if (message.method === 'initialize') this.#session.id = response.header('mcp-session-id')
     // Many servers redirect /mcp to /mcp/, which would cost a round trip for every message.
     if (isHandshake(message) && this.#isHome(response.url)) this.url = new URL(response.url)
 

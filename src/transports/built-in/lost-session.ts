@@ -1,11 +1,11 @@
 // Tells a server that no longer knows this client from a tool that says something similar.
 // A server without sessions forgets a client too, when it is replaced by one of another era or transport.
+import {UNSUPPORTED_REVISION} from '../../json/rpc.js'
 import {asObject, type JsonObject} from '../../json/values.js'
 import type {TransportContext} from '../../plugin-api.js'
 import {modernRevisionOf} from './mcp-headers.js'
 import {answers, callsForLoginOrWait, type Reply} from './refusals.js'
 
-const UNSUPPORTED_REVISION = -32022
 const GONE = [404, 405, 410]
 const MENTION = /session|not initialized|protocol.version/i
 // How the SDKs, and servers copied from their examples, say that they do not know a session.

@@ -5,7 +5,8 @@ import {headerValue} from '../../text/header-value.js'
 
 /** What the handshake has settled. */
 export interface Agreed {
-  httpSession?: string
+  /** Of the HTTP session. */
+  id?: string
   revision?: string
 }
 
@@ -26,7 +27,7 @@ export function mcpHeaders(agreed: Agreed, message: JsonObject = {}): Record<str
   const modernRevision = modernRevisionOf(message)
   const revision = modernRevision ?? agreed.revision
   if (revision) headers['mcp-protocol-version'] = revision
-  if (agreed.httpSession) headers['mcp-session-id'] = agreed.httpSession
+  if (agreed.id) headers['mcp-session-id'] = agreed.id
   if (modernRevision && typeof method === 'string') {
     headers['mcp-method'] = headerValue(method)
     const name = asString(asObject(params)[NAMED_BY[method] ?? NAMED_BY[method.split('/')[0]!] ?? ''])
