@@ -120,3 +120,12 @@ export function messageOf(error: unknown): string {
 export function systemReason(error: unknown): string {
   return /^[A-Z]+: ([^,]+)/.exec(messageOf(error))?.[1] ?? messageOf(error)
 }
+
+/** Undefined if it throws. For a step whose failure needs no report, as on a file that may be gone at any moment. */
+export function attempt<T>(step: () => T): T | undefined {
+  try {
+    return step()
+  } catch {
+    return undefined
+  }
+}

@@ -1,13 +1,12 @@
 // What the MCPCLI_CLIENT_* and MCPCLI_IDP_* variables give, for logins with no browser.
-import {resolve} from 'node:path'
-
 import type {JWTPayload} from 'jose'
 
 import type {Environment} from '../environment.js'
 import {CliError, usageError} from '../errors.js'
-import {expandHome} from '../files/folders.js'
+import {isRereadable} from '../files/devices.js'
+import {absolutePath} from '../files/folders.js'
 import {type Reader, readText, readTextSync} from '../files/read.js'
-import {isFile} from '../files/stats.js'
+import {sha256} from '../json/hash.js'
 import {asObject} from '../json/values.js'
 import type {Secrets} from '../text/secrets.js'
 import {type Account, type AuthorityName, isSameUrl, type Login} from './store.js'
@@ -40,7 +39,7 @@ export async function withClientSecrets(context: Reader & {secrets: Secrets}): P
       throw usageError(`${name}_FILE holds a secret, not a path.`, `Use ${name}.`)
     env[name] = (path ? await readText(context, path) : env[name])?.trim()
     if (path && !env[name]) throw usageError(`${path} is empty.`, `Check ${name}_FILE.`)
-    if (path && path !== '-') env[`${name}_FILE`] = resolve(context.cwd, expandHome(path, context))
+    if (path && path !== '-') env[`${name}_FILE`] = absolutePath(path, context)
     context.secrets.add(env[name])
   }
   checkVariables(env)
@@ -84,17 +83,14 @@ export function clientCredentialsOf(env: Environment): ClientCredentials | undef
 export function latestJwt(env: Environment, grant: keyof typeof JWT_VARIABLES): string {
   const name = JWT_VARIABLES[grant]
   const path = env[`${name}_FILE`]
-  const canRead = path && !/^\/(?:dev|proc)\//.test(path) && isFile(path)
-  return canRead ? readTextSync(path).trim() : (env[name] ?? '')
+  return path && isRereadable(path) ? readTextSync(path).trim() : (env[name] ?? '')
 }
 
 /** Two workloads or users may share a client, and must not share a token. */
 export function accountOf({grant, id, jwt}: ClientCredentials): Account {
   if (jwt === undefined) return {client: {id}, grant}
   const {iss, sub} = claimsOf(jwt)
-  // Every call to a URL loads this file, and few need the hash.
-  const {createHash} = process.getBuiltinModule('node:crypto')
-  const subject = sub ? `${sub} at ${iss}` : `sha256:${createHash('sha256').update(jwt).digest('hex')}`
+  const subject = sub ? `${sub} at ${iss}` : `sha256:${sha256(jwt)}`
   return {client: {id}, grant, subject}
 }
 

@@ -5,7 +5,7 @@ import {flagsOf, type Settings, withoutFlag} from './settings.js'
 
 /** The flags that a login was started with. */
 export interface LoginWords extends Settings {
-  /** Those that choose the server. */
+  /** The flags that choose the server. */
   serverWords?: string[]
 }
 

@@ -13,7 +13,7 @@ import {tokenFolder} from './location.js'
 export const STORE_VERSION = 1
 
 export interface Client {
-  /** The one that it was registered with. */
+  /** The `token_endpoint_auth_method` that it was registered with. */
   authMethod?: string
   id: string
   /** Its secret comes from a command in the server's entry, and is not stored. */
@@ -137,7 +137,7 @@ export function isSameAuthority(a: AuthorityName, b: AuthorityName): boolean {
   return isSameUrl(a.issuer, b.issuer) && isSameUrl(a.listedUrl ?? a.issuer, b.listedUrl ?? b.issuer)
 }
 
-/** But for one closing slash. */
+/** A closing slash makes no difference. */
 export function isSameUrl(a: string, b: string): boolean {
   return a.replace(/\/$/, '') === b.replace(/\/$/, '')
 }

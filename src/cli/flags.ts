@@ -88,16 +88,16 @@ export const remoteFlags = {
 export const answerFlags = {
   'accept-defaults': Flags.boolean({
     exclusive: ['decline'],
-    helpGroup: 'QUESTION',
-    summary: 'Accept any form of the server with its defaults.',
+    helpGroup: 'ELICITATION',
+    summary: 'Accept every elicitation form with its defaults.',
   }),
   answer: Flags.string({
     ...REPEATABLE,
-    helpGroup: 'QUESTION',
+    helpGroup: 'ELICITATION',
     helpValue: 'key=value',
-    summary: 'Answer for a form of the server that has this key.',
+    summary: 'Answer for an elicitation form that has this key.',
   }),
-  decline: Flags.boolean({helpGroup: 'QUESTION', summary: 'Decline the server’s questions.'}),
+  decline: Flags.boolean({helpGroup: 'ELICITATION', summary: 'Decline the server’s elicitations.'}),
 }
 
 export type ServerFlags = Partial<InferredFlags<typeof answerFlags & typeof serverFlags>>

@@ -25,6 +25,12 @@ export const keepFlags = {
   }),
 }
 
+/** For a command that always starts a fresh server. A script may give every command the same flags. */
+export const ignoredKeepFlags = {
+  'keep-alive': {...keepFlags['keep-alive'], hidden: true},
+  session: {...keepFlags.session, hidden: true},
+}
+
 /** A command that has --detach may leave a task behind, so its server must be able to stay. */
 type KeepFlags = Partial<InferredFlags<typeof keepFlags>> & {detach?: boolean}
 type Entry = Pick<Server, 'keepAliveSeconds'>

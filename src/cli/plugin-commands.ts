@@ -6,6 +6,7 @@ import {Writable} from 'node:stream'
 import {type Config, Plugin} from '@oclif/core/config'
 import {run} from '@oclif/core/run'
 
+import {IS_WINDOWS} from '../environment.js'
 import {CliError, messageOf} from '../errors.js'
 import {inspectPlugins} from '../plugins/inspect.js'
 import {importFile, installedPlugins, readPackage} from '../plugins/installed.js'
@@ -18,7 +19,7 @@ export async function runPluginsCommand(argv: string[], config: Config, context:
   const planned = change ? checkChange(context, change, words) : [subcommand ?? [], words].flat()
   if (!planned) return
   if (planned[0] === 'install') await keepPluginsOnFailure(config)
-  if (change && process.platform === 'win32') await quoteNpmWords(config)
+  if (change && IS_WINDOWS) await quoteNpmWords(config)
   // oclif prints npm's progress and its own failures on stdout, which is for results.
   let result = ''
   const isProgress = change && !words.includes('--json')

@@ -4,6 +4,7 @@ import {arrange, RULES} from '../check/findings.js'
 import {reportLines} from '../check/report.js'
 import {REPEATABLE} from '../cli/flag-kinds.js'
 import {jsonFlag, serverFlags} from '../cli/flags.js'
+import {ignoredKeepFlags} from '../cli/keep-flags.js'
 import {ServerCommand} from '../cli/server-command.js'
 import {usageError} from '../errors.js'
 import {didYouMean} from '../text/suggest.js'
@@ -21,9 +22,7 @@ export default class Check extends ServerCommand {
     ...serverFlags,
     ...jsonFlag,
     ignore: Flags.string({...REPEATABLE, helpValue: 'RULE', summary: 'Leave out the findings of this rule.'}),
-    // A script may give every command the same flags, so these are taken, to no effect.
-    'keep-alive': {...serverFlags['keep-alive'], hidden: true},
-    session: {...serverFlags.session, hidden: true},
+    ...ignoredKeepFlags,
     strict: Flags.boolean({summary: 'Exit 1 on warnings too.'}),
   }
 

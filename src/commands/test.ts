@@ -3,6 +3,7 @@ import * as Flags from '@oclif/core/flags'
 
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {answerFlags, serverFlags} from '../cli/flags.js'
+import {ignoredKeepFlags} from '../cli/keep-flags.js'
 import {LineCommand, type LineSettings} from '../cli/line-command.js'
 import {takes} from '../completion/value-kinds.js'
 import {hasCode, usageError} from '../errors.js'
@@ -36,9 +37,8 @@ Each file gets a fresh server, and results are checked as under --strict. It exi
     ...serverFlags,
     ...answerFlags,
     junit: Flags.string({...takes('file'), helpValue: 'FILE', summary: 'Also write the results here, as JUnit XML.'}),
-    // A script may give every command the same flags, so these are taken, to no effect.
-    'keep-alive': {...serverFlags['keep-alive'], hidden: true},
-    session: {...serverFlags.session, hidden: true},
+    ...ignoredKeepFlags,
+    // Always on.
     strict: Flags.boolean({hidden: true}),
     update: Flags.boolean({summary: 'Rewrite the expected output that differs, and keep the patterns that match.'}),
   }

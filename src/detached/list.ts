@@ -1,6 +1,6 @@
 // The tasks that a caller may see, as they were last seen. No server is asked.
 import {toCliError} from '../errors.js'
-import {listKept} from '../keep-alive/queries.js'
+import {answersIn, listKept, silentIn} from '../keep-alive/queries.js'
 import type {User} from '../servers/user.js'
 import {Guard, type GuardFlags} from './origin.js'
 import {summaryOf, type TaskSummary} from './show.js'
@@ -13,8 +13,8 @@ export async function listTasks(user: User, flags: GuardFlags): Promise<TaskSumm
   const handles = store.handles()
   // The kept servers are listed before the files are read, since a task that ends meanwhile is stored before its server goes.
   const replies = await listKept(user.env)
-  const living = new Set(replies.flatMap(({answer = []}) => answer.map(({id}) => id)))
-  const isAnySilent = replies.some(({answer}) => !answer)
+  const living = new Set(answersIn(replies).map(({id}) => id))
+  const isAnySilent = silentIn(replies).length > 0
 
   const summaries: TaskSummary[] = []
   for (const handle of handles) {

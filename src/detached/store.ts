@@ -5,7 +5,7 @@ import {rm} from 'node:fs/promises'
 import {join} from 'node:path'
 
 import type {Environment} from '../environment.js'
-import {CliError, type ErrorCode, EXIT_STATUS, systemReason} from '../errors.js'
+import {attempt, CliError, type ErrorCode, EXIT_STATUS, systemReason} from '../errors.js'
 import {stateFolder} from '../files/folders.js'
 import {makeFolders} from '../files/make-folders.js'
 import {readTextSync} from '../files/read.js'
@@ -158,13 +158,7 @@ function textOf(record: TaskRecord): string {
 
 /** Not by `readStore`, which would round the large integers of a task's id or of an outputSchema. */
 function parseRecord(text: string, path: string): TaskRecord {
-  let parsed: unknown
-  try {
-    parsed = parseJson(text)
-  } catch {
-    // It is reported as damaged below.
-  }
-  const {version, ...record} = asObject(parsed)
+  const {version, ...record} = asObject(attempt(() => parseJson(text)))
   refuseNewer(path, version, VERSION)
   const [origin, tool, {error}] = [asObject(record.origin), asObject(record.tool), asObject(record.ending)]
   const texts = [record.status, record.seenAt, record.startedAt, origin.name, origin.folder, tool.name]

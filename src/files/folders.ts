@@ -2,7 +2,7 @@
 import {homedir} from 'node:os'
 import {join, resolve, sep} from 'node:path'
 
-import type {Environment, Invocation} from '../environment.js'
+import {type Environment, type Invocation, IS_WINDOWS} from '../environment.js'
 
 export function homeFolder(env: Environment, platform = process.platform): string {
   try {
@@ -33,7 +33,7 @@ export function configHome(env: Environment): string {
 /** Where desktop programs keep their settings. */
 export function applicationsHome(env: Environment): string {
   if (process.platform === 'darwin') return join(homeFolder(env), 'Library', 'Application Support')
-  return process.platform === 'win32' ? env.APPDATA || join(homeFolder(env), 'AppData', 'Roaming') : configHome(env)
+  return IS_WINDOWS ? env.APPDATA || join(homeFolder(env), 'AppData', 'Roaming') : configHome(env)
 }
 
 /** What can be deleted at any time. */
@@ -48,6 +48,6 @@ export function stateFolder(env: Environment): string {
 
 /** Installed plugins. This is oclif's `dataDir`. */
 export function dataFolder(env: Environment): string {
-  const base = env.XDG_DATA_HOME || (process.platform === 'win32' && env.LOCALAPPDATA)
+  const base = env.XDG_DATA_HOME || (IS_WINDOWS && env.LOCALAPPDATA)
   return env.MCPCLI_DATA_DIR || join(base || join(homeFolder(env), '.local', 'share'), 'mcpcli')
 }

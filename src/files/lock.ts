@@ -2,12 +2,13 @@
 // second command spend a refresh token that the first has already sent.
 //
 // The lock is a folder, and its holder is the process that has the only file in it. That file's name says who it is.
-import {createHash, randomUUID} from 'node:crypto'
+import {randomUUID} from 'node:crypto'
 import fs from 'node:fs'
 import {hostname, uptime} from 'node:os'
 import {basename, dirname, join} from 'node:path'
 
-import {CliError, hasCode} from '../errors.js'
+import {attempt, CliError, hasCode} from '../errors.js'
+import {sha256} from '../json/hash.js'
 import {sleep} from '../waiting.js'
 import {processStat} from './process-stat.js'
 
@@ -98,7 +99,7 @@ function startOf(pid: number): string {
 /** The same for processes that can see each other by number. */
 function machineId(): string {
   const namespace = attempt(() => fs.readlinkSync('/proc/self/ns/pid'))
-  return createHash('sha256').update(`${hostname()} ${namespace}`).digest('hex').slice(0, 8)
+  return sha256(`${hostname()} ${namespace}`).slice(0, 8)
 }
 
 function ageOf(path: string): number {
@@ -109,13 +110,4 @@ function stillLocked(path: string, folder: string, holder = ''): CliError {
   const pid = parseInt(holder)
   const message = `Cannot write ${path}: another mcpcli${pid ? ` (process ${pid})` : ''} is changing it.`
   return new CliError('WRITE_FAILED', message, `If that is suspended, resume it. If it is gone, delete ${folder}.`)
-}
-
-/** For a step on a file that another process may remove at any moment. */
-function attempt<T>(step: () => T): T | undefined {
-  try {
-    return step()
-  } catch {
-    return undefined
-  }
 }

@@ -2,6 +2,7 @@
 import {lstatSync, readdirSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 
+import {attempt} from '../errors.js'
 import {isFolder, statsOf} from './stats.js'
 
 export interface FoundFile {
@@ -35,11 +36,7 @@ export function removeOldest(files: FoundFile[], {ageMs = Infinity, bytes = Infi
   let total = 0
   for (const [index, {mtimeMs, path, size}] of files.entries()) {
     total += size
-    if (Date.now() - mtimeMs <= ageMs && total <= bytes && index < count) continue
-    try {
-      rmSync(path)
-    } catch {
-      // Another command may be clearing the same folder.
-    }
+    // Another command may be clearing the same folder.
+    if (Date.now() - mtimeMs > ageMs || total > bytes || index >= count) attempt(() => rmSync(path))
   }
 }

@@ -3,7 +3,7 @@ import {type ChildProcess, spawn, type SpawnOptions} from 'node:child_process'
 import {readFileSync} from 'node:fs'
 import {basename, dirname, join, resolve} from 'node:path'
 
-import {type Environment, mergeVariables} from '../environment.js'
+import {type Environment, IS_WINDOWS, mergeVariables} from '../environment.js'
 import {batchArguments, scriptOfShim} from './batch-files.js'
 import {findProgram, isPath, PATH_ONLY, systemProgram} from './programs.js'
 import {readShebang} from './scripts.js'
@@ -13,7 +13,7 @@ type Options = Pick<SpawnOptions, 'detached' | 'stdio' | 'windowsHide'> & {cwd?:
 
 /** Like Node's `spawn`, but on Windows it throws where that would emit ENOENT or EACCES. */
 export function spawnProgram(command: string, args: string[], options: Options): ChildProcess {
-  return process.platform === 'win32' ? spawnOnWindows(command, args, options) : spawn(command, args, options)
+  return IS_WINDOWS ? spawnOnWindows(command, args, options) : spawn(command, args, options)
 }
 
 function spawnOnWindows(command: string, args: string[], options: Options): ChildProcess {

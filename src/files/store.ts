@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import {dirname, resolve} from 'node:path'
 
-import {CliError, findCliError, hasCode, systemReason} from '../errors.js'
+import {attempt, CliError, findCliError, hasCode, systemReason} from '../errors.js'
 import {isObject, type JsonObject} from '../json/values.js'
 import {sleep} from '../waiting.js'
 import {makeFolders} from './make-folders.js'
@@ -92,12 +92,8 @@ export function refuseNewer(path: string, found: unknown, version: number): void
 
 function parseStore(text: string, path: string, version: number): JsonObject {
   if (text === '') return {}
-  let parsed: unknown
-  try {
-    parsed = JSON.parse(text)
-  } catch {
-    // The parser's message would quote the file, which may hold a token.
-  }
+  // The parser's message would quote the file, which may hold a token.
+  const parsed = attempt((): unknown => JSON.parse(text))
   if (!isObject(parsed) || typeof parsed.version !== 'number') throw new DamagedStore(path)
   const {version: found, ...content} = parsed
   refuseNewer(path, found, version)

@@ -2,6 +2,9 @@
 import {existsSync, readFileSync} from 'node:fs'
 import {dirname, extname, join} from 'node:path'
 
+import {IS_WINDOWS} from '../environment.js'
+import {attempt} from '../errors.js'
+import {asObject, type JsonObject} from '../json/values.js'
 import {ancestorsOf} from './ancestors.js'
 import {statsOf} from './stats.js'
 
@@ -48,22 +51,14 @@ export function isModule(script: string): boolean {
 
 /** Windows has no mode to tell by, and lets any user make folders at the root of a drive. */
 function isShared(folder: string): boolean {
-  if (process.platform === 'win32') return dirname(folder) === folder
+  if (IS_WINDOWS) return dirname(folder) === folder
   return ((statsOf(folder)?.mode ?? 0) & STICKY_AND_OPEN) === STICKY_AND_OPEN
 }
 
-function packageIn(folder: string): Record<string, unknown> {
-  try {
-    return {...(JSON.parse(textOf(join(folder, 'package.json')).trim()) as object)}
-  } catch {
-    return {}
-  }
+function packageIn(folder: string): JsonObject {
+  return asObject(attempt((): unknown => JSON.parse(textOf(join(folder, 'package.json')).trim())))
 }
 
 function textOf(path: string): string {
-  try {
-    return readFileSync(path, 'utf8')
-  } catch {
-    return ''
-  }
+  return attempt(() => readFileSync(path, 'utf8')) ?? ''
 }

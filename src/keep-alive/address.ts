@@ -1,11 +1,12 @@
 // Where keep-alive processes are found. A caller sends one its whole environment, so the folder is the user's alone.
-import {lstatSync, readdirSync, readFileSync, renameSync, writeFileSync} from 'node:fs'
+import {lstatSync, readdirSync, readFileSync} from 'node:fs'
 import {join, resolve} from 'node:path'
 
-import type {Environment} from '../environment.js'
-import {CliError, systemReason} from '../errors.js'
+import {type Environment, IS_WINDOWS} from '../environment.js'
+import {attempt, CliError, systemReason} from '../errors.js'
 import {homeFolder} from '../files/folders.js'
 import {makeFolders} from '../files/make-folders.js'
+import {replaceFile} from '../files/replace.js'
 import {statsOf} from '../files/stats.js'
 import {shortHash} from './hash.js'
 
@@ -26,7 +27,6 @@ export interface Address {
   socket: string
 }
 
-const IS_WINDOWS = process.platform === 'win32'
 // The system allows about 104 bytes for a socket's path.
 const LONGEST_FOLDER = 80
 const ADDRESS_SUFFIX = '.keeper'
@@ -79,15 +79,9 @@ export function pathsIn(folder: string, isWanted: (name: string) => boolean): st
 
 /** Undefined when it is gone, which a file in this folder may be at any moment. */
 export function readRecord<T>(path: string): T | undefined {
-  try {
-    return JSON.parse(readFileSync(path, 'utf8')) as T
-  } catch {
-    return undefined
-  }
+  return attempt(() => JSON.parse(readFileSync(path, 'utf8')) as T)
 }
 
 export function writeRecord(path: string, record: object): void {
-  const temporary = `${path}.${process.pid}`
-  writeFileSync(temporary, JSON.stringify(record), {mode: 0o600})
-  renameSync(temporary, path)
+  replaceFile(path, JSON.stringify(record))
 }

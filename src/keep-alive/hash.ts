@@ -1,4 +1,4 @@
-/** Two 32-bit multiplicative hashes, for a file's name. Loading node:crypto would take a tenth of a kept call's time. */
+/** Two 32-bit multiplicative hashes, for a file's name. Unlike json/hash.ts, it loads nothing to slow a kept call. */
 export function shortHash(text: string): string {
   let [high, low] = [0x811c9dc5, 0x9e3779b9]
   for (let index = 0; index < text.length; index++) {

@@ -11,7 +11,7 @@ import {type Connections, isKept, type Lease} from './keeping.js'
 import {Listener} from './listener.js'
 import {KEEPER_ENDED, tidyMarks} from './marks.js'
 import {Pool} from './pool.js'
-import {askAll, readAddresses} from './queries.js'
+import {answersIn, askAll, readAddresses} from './queries.js'
 import {RemoteCaller} from './remote-caller.js'
 import {shortcutsFor} from './shortcuts.js'
 import type {Traits} from './traits.js'
@@ -108,7 +108,7 @@ export class Keeper {
 
   async #makeWayElsewhere(fingerprint: Fingerprint): Promise<string[][]> {
     const others = readAddresses(this.folder).filter(({id}) => id !== this.#listener.address.id)
-    return (await askAll<string[]>(others, {fingerprint, type: 'make-way'})).flatMap(({answer}) => answer ?? [])
+    return answersIn(await askAll<string[]>(others, {fingerprint, type: 'make-way'}))
   }
 
   async #run(run: Run, wire: KeeperWire): Promise<void> {

@@ -3,7 +3,7 @@ import type {Connection} from '../mcp/connection.js'
 import {open, type Target} from '../servers/open.js'
 import type {Context} from '../terminal/context.js'
 import {isPrivate, runtimeFolder} from './address.js'
-import {stopRecording} from './replay.js'
+import {forgoRewind} from './rewind.js'
 
 /** What a command's flags, variables and entry ask for. */
 export interface Keeping {
@@ -49,7 +49,7 @@ export function isKept({askedBy, seconds}: Keeping): boolean {
 
 export const freshConnections: Connections = {
   async acquire(target, context, keeping) {
-    stopRecording(context.caller)
+    forgoRewind(context.caller)
     if (keeping.askedBy === 'nobody' && isPrivate(runtimeFolder(context.env)))
       await (await import('./marks.js')).explainFreshCopy(target.server, context)
     const connection = open(target)

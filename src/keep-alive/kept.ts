@@ -19,7 +19,7 @@ export interface KeptRow extends Label {
   commands: number
   /** When it ends if nobody uses it. Absent while somebody does. */
   expiresAt?: string
-  /** Of the keep-alive process. */
+  /** The keep-alive process's. */
   pid: number
   startedAt: string
 }
@@ -96,7 +96,7 @@ export class Kept implements KeptServer {
 
   leave(idleSeconds: number): void {
     this.active--
-    // A short wish does not cut an earlier, longer one.
+    // A short --keep-alive does not cut an earlier, longer one.
     if (idleSeconds > 0) this.#idleUntil = Math.max(this.#idleUntil, fromNow(idleSeconds))
     this.#startClock()
   }

@@ -5,6 +5,7 @@ import {rmSync} from 'node:fs'
 import {createServer, type Server, type Socket} from 'node:net'
 import {join} from 'node:path'
 
+import {IS_WINDOWS} from '../environment.js'
 import {lockFile} from '../files/lock.js'
 import {type Address, addressPath, addressPaths, readRecord, socketPath, writeRecord} from './address.js'
 import {connectTo} from './connect.js'
@@ -95,5 +96,5 @@ async function removeIfDead(path: string): Promise<void> {
   if (typeof line !== 'string') line.wire.socket.destroy()
   if (line !== 'closed') return
   rmSync(path, {force: true})
-  if (address && process.platform !== 'win32') rmSync(address.socket, {force: true})
+  if (address && !IS_WINDOWS) rmSync(address.socket, {force: true})
 }

@@ -3,6 +3,7 @@
 import {closeSync, openSync, rmSync} from 'node:fs'
 import {join} from 'node:path'
 
+import {attempt} from '../errors.js'
 import {statsOf} from '../files/stats.js'
 import type {Server} from '../servers/server.js'
 import type {Context} from '../terminal/context.js'
@@ -25,7 +26,7 @@ export interface Mark extends Label {
   /** Why the server ended, as a sentence. A killed process has no time to write it. */
   ending?: string
   path: string
-  /** Of its keep-alive process. */
+  /** The socket of its keep-alive process. */
   socket: string
 }
 
@@ -47,7 +48,7 @@ export function removeMark(mark: Mark): void {
   rearm(mark)
 }
 
-/** Has the next command that passes this server by told so again. */
+/** The next command that starts a fresh copy of this server is warned again that a kept one exists. */
 export function rearm({path}: Mark): void {
   if (statsOf(`${path}.told`)) attempt(() => rmSync(`${path}.told`))
 }
@@ -71,7 +72,7 @@ export async function explainLoss(server: Server, session: string | undefined, c
   for (const mark of marksOf(server, context)) {
     const ending = mark.session === session && (await endingOf(mark))
     if (!ending) continue
-    if (!isOld(mark) && attempt(() => rmSync(mark.path))) reason = ending
+    if (!isOld(mark) && succeeds(() => rmSync(mark.path))) reason = ending
     removeMark(mark)
   }
   if (reason) context.warn(`The kept server ${server.name} is started again, and its state is gone. ${reason}`)
@@ -82,7 +83,7 @@ export async function explainLoss(server: Server, session: string | undefined, c
 export async function explainFreshCopy(server: Server, context: Context): Promise<void> {
   for (const mark of marksOf(server, context)) {
     if (await endingOf(mark)) continue
-    if (!attempt(() => closeSync(openSync(`${mark.path}.told`, 'wx')))) return
+    if (!succeeds(() => closeSync(openSync(`${mark.path}.told`, 'wx')))) return
     const flag = mark.session === undefined ? '--keep-alive 10m' : `--session ${quoteWord(mark.session)}`
     return context.warn(
       `${server.name} is started afresh, without the state of its kept copy. To use that, add ${flag}.`,
@@ -110,11 +111,7 @@ function isOld({ending, path}: Mark): boolean {
   return ending !== undefined && Date.now() - (statsOf(path)?.mtimeMs ?? 0) > REMEMBERED_MS
 }
 
-function attempt(work: () => void): boolean {
-  try {
-    work()
-    return true
-  } catch {
-    return false
-  }
+/** Of several commands that race for a mark, the step succeeds for one, which then tells the user. */
+function succeeds(step: () => void): boolean {
+  return attempt(() => (step(), true)) ?? false
 }

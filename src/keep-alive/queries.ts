@@ -24,6 +24,15 @@ export function askAll<T>(addresses: Address[], query: Query): Promise<Array<Rep
   return Promise.all(addresses.map(async (address) => ({address, answer: (await ask(address, query)) as T[]})))
 }
 
+export function answersIn<T>(replies: Array<Reply<T>>): T[] {
+  return replies.flatMap(({answer}) => answer ?? [])
+}
+
+/** The processes that did not answer. */
+export function silentIn(replies: Array<Reply<unknown>>): Address[] {
+  return replies.filter(({answer}) => !answer).map(({address}) => address)
+}
+
 export function listKept(env: Environment): Promise<Array<Reply<KeptRow>>> {
   return askAll(readAddresses(runtimeFolder(env)), {type: 'list'})
 }

@@ -2,6 +2,7 @@
 import {type ChildProcess, spawn, type StdioOptions} from 'node:child_process'
 import {closeSync, existsSync, openSync, readdirSync} from 'node:fs'
 
+import {IS_WINDOWS} from '../environment.js'
 import {CliError} from '../errors.js'
 import {EXECUTABLE} from '../package.js'
 import type {Context} from '../terminal/context.js'
@@ -10,7 +11,7 @@ import {type Address, addressPath, makePrivateFolder, readRecord, runtimeFolder}
 import {runShell} from './caller-shell.js'
 import {reportFailure} from './failure.js'
 import {forward, type Forwarded} from './forward.js'
-import {rewound} from './replay.js'
+import {rewound} from './rewind.js'
 import {processTraits, type Traits} from './traits.js'
 
 const MOST_STARTS = 5
@@ -71,7 +72,7 @@ function startKeeper(folder: string, traits: Traits): ChildProcess {
       stdio,
       windowsHide: true,
     })
-  if (process.platform === 'win32' || !existsSync('/dev/fd')) return start('ignore')
+  if (IS_WINDOWS || !existsSync('/dev/fd')) return start('ignore')
 
   // A child inherits what the caller's shell had open, such as a file under flock. Node can only put another in its place.
   const inherited = new Set(readdirSync('/dev/fd').map(Number))

@@ -1,6 +1,7 @@
 // Ends the kept servers that a user names.
 import {readFileSync, rmSync} from 'node:fs'
 
+import {IS_WINDOWS} from '../environment.js'
 import {CliError, hasCode, messageOf} from '../errors.js'
 import type {Context} from '../terminal/context.js'
 import {sleep} from '../waiting.js'
@@ -8,7 +9,7 @@ import {type Address, addressPaths, readRecord, runtimeFolder} from './address.j
 import {isListening} from './connect.js'
 import {silentKeeper} from './forward.js'
 import {type Label, readMarks, removeMark} from './marks.js'
-import {askAll, listKept} from './queries.js'
+import {answersIn, askAll, listKept, silentIn} from './queries.js'
 
 export interface Chooser {
   cwd: string
@@ -37,8 +38,8 @@ export async function stopKept(words: string[], chooser: Chooser, {env, stderr}:
   const folder = runtimeFolder(env)
   const isAll = words.length === 0
   const replies = await listKept(env)
-  const rows = replies.flatMap(({answer}) => answer ?? [])
-  const silent = replies.filter(({answer}) => !answer).map(({address}) => address)
+  const rows = answersIn(replies)
+  const silent = silentIn(replies)
   // Marks also tell of servers that have ended by themselves, and of those in a process that does not answer.
   const marks = readMarks(folder)
   const labels = [...rows, ...marks]
@@ -54,7 +55,7 @@ export async function stopKept(words: string[], chooser: Chooser, {env, stderr}:
   const stopped = rows.filter(({id}) => ids.has(id)).map(({id, server}) => `${server} (${id})`)
   const answering = replies.filter(({answer}) => answer).map(({address}) => address)
   const stops = await askAll(answering, {ids: isAll ? undefined : [...ids], type: 'stop'})
-  for (const address of [...silent, ...stops.filter(({answer}) => !answer).map(({address}) => address)]) {
+  for (const address of [...silent, ...silentIn(stops)]) {
     const inside = marks.filter(({ending, socket}) => !ending && socket === address.socket).map(({id}) => id)
     const isWanted = inside.some((id) => ids.has(id))
     if (isAll || words.includes(address.id) || (isWanted && inside.every((id) => ids.has(id)))) {
@@ -90,7 +91,7 @@ async function kill(address: Address, folder: string): Promise<void> {
     throw new CliError('TIMEOUT', message, 'End it from where it was started.')
   }
   const own = addressPaths(folder).filter((path) => readRecord<Address>(path)?.id === id)
-  for (const path of process.platform === 'win32' ? own : [...own, socket]) rmSync(path, {force: true})
+  for (const path of IS_WINDOWS ? own : [...own, socket]) rmSync(path, {force: true})
 }
 
 function unknown(word: string, rows: Label[]): CliError {

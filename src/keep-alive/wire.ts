@@ -2,6 +2,7 @@
 import type {Socket} from 'node:net'
 
 import type {Environment} from '../environment.js'
+import {attempt} from '../errors.js'
 import type {ShellCommand, ShellResult} from '../servers/user.js'
 import type {StdinState} from '../terminal/context.js'
 import type {SignalName} from '../terminal/interrupts.js'
@@ -89,17 +90,9 @@ export class Wire<In, Out> {
       this.#length = this.#chunks[0]!.length
       this.#needed = isWhole ? LENGTHS : end
       if (!isWhole) return
-      const header = parseHeader(bytes.toString('utf8', LENGTHS, bodyStart))
+      const header = attempt((): unknown => JSON.parse(bytes.toString('utf8', LENGTHS, bodyStart)))
       if (!header) return void this.socket.destroy()
       this.onFrame(header as In, bytes.subarray(bodyStart, end))
     }
-  }
-}
-
-function parseHeader(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
   }
 }

@@ -6,7 +6,8 @@ import {isFile} from '../files/stats.js'
 import {asObject, getOwn, isObject, stringsIn} from '../json/values.js'
 import {type ClaudePlugin, type ConfigFile, configFileOf, readConfigFile, readIfThere, valueAt} from './config-file.js'
 import type {Dialect} from './dialect.js'
-import {CLAUDE_CODE, claudeHome, claudeSettings} from './editors.js'
+import {claudeHome, claudeSettings} from './editor-folders.js'
+import {CLAUDE_CODE} from './editors.js'
 import {projectFolders} from './project.js'
 
 const DIALECT: Dialect = {...CLAUDE_CODE, variables: [...CLAUDE_CODE.variables, 'user_config']}

@@ -3,6 +3,7 @@ import {realpathSync} from 'node:fs'
 import {join, resolve, sep} from 'node:path'
 
 import type {Invocation} from '../environment.js'
+import {isRereadable} from '../files/devices.js'
 import {absolutePath} from '../files/folders.js'
 import {inputName, type Reader, readerOf, readText} from '../files/read.js'
 import {isFile} from '../files/stats.js'
@@ -47,7 +48,7 @@ export async function readNamed(user: Partial<Reader> & User, given: string): Pr
 
   const texts = pipeTexts.get(user) ?? new Map<string, Promise<string>>()
   const text = texts.get(given) ?? readText(readerOf(user), given)
-  if (given === '-' || /^\/(?:dev|proc)\//.test(path) || !isFile(path)) pipeTexts.set(user, texts.set(given, text))
+  if (given === '-' || !isRereadable(path)) pipeTexts.set(user, texts.set(given, text))
   const file = await readConfigFile(location, {...readOptions(location), read: () => text})
   user.signal.throwIfAborted()
   return file

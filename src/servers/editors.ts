@@ -1,12 +1,19 @@
 // Where each editor keeps its servers, and how it writes them. The order is the order of the search.
-import {readdirSync} from 'node:fs'
 import {join} from 'node:path'
 
 import {type Environment, IS_WINDOWS} from '../environment.js'
 import {applicationsHome, configHome, homeFolder} from '../files/folders.js'
-import {isFolder} from '../files/stats.js'
-import {CODEX_KEYS, COMMON_KEYS, type Dialect, type Key, OWN, type Surroundings} from './dialect.js'
+import {CODEX_KEYS, COMMON_KEYS, type Dialect, type Key, OWN} from './dialect.js'
 import * as environments from './editor-environments.js'
+import {
+  claudeSettings,
+  copilotHome,
+  geminiHome,
+  inExtension,
+  inHome,
+  inSettings,
+  storeAppHomes,
+} from './editor-folders.js'
 
 export interface Editor extends Dialect {
   /** Other sources that `-s SOURCE:NAME` finds the project's file by. */
@@ -33,22 +40,7 @@ const WITH_ENABLED = {...USUAL, lacks: ['disabled', 'isReadOnly']} satisfies Par
 const TYPES = {http: 'http', sse: 'sse', stdio: 'stdio'}
 const NO_WRAPPER = {sections: [[]]}
 
-const inHome = (env: Environment, path: string): string => join(homeFolder(env), path)
-const inExtension = (env: Environment, path: string): string =>
-  join(applicationsHome(env), 'Code/User/globalStorage', path)
-const inSettings = (env: Environment, path: string): string =>
-  join(IS_WINDOWS ? applicationsHome(env) : configHome(env), path)
-const copilotHome = (env: Environment): string => env.COPILOT_HOME || inHome(env, '.copilot')
-const geminiHome = (env: Environment): string => join(env.GEMINI_CLI_HOME || homeFolder(env), '.gemini')
 const jsonOrJsonc = (path: string): string[] => [`${path}.json`, `${path}.jsonc`]
-
-export const claudeHome = (env: Environment): string => env.CLAUDE_CONFIG_DIR || inHome(env, '.claude')
-
-/** The user's file comes first. */
-export const claudeSettings = ({env, folders}: Surroundings): string[] => [
-  join(claudeHome(env), 'settings.json'),
-  ...folders.flatMap((folder) => ['settings.json', 'settings.local.json'].map((name) => join(folder, '.claude', name))),
-]
 
 export const CLAUDE_CODE: Editor = {
   ...USUAL,
@@ -298,13 +290,4 @@ export const DIALECTS: Dialect[] = [OWN, ...EDITORS]
 
 export function dialectNamed(name: string | undefined): Dialect | undefined {
   return DIALECTS.find((dialect) => dialect.name === name)
-}
-
-/** An app from the Microsoft Store has an APPDATA of its own. */
-function storeAppHomes({LOCALAPPDATA}: Environment, prefix: string): string[] {
-  const packages = LOCALAPPDATA && join(LOCALAPPDATA, 'Packages')
-  if (!packages || !isFolder(packages)) return []
-  return readdirSync(packages).flatMap((name) =>
-    name.startsWith(prefix) ? join(packages, name, 'LocalCache/Roaming') : [],
-  )
 }

@@ -1,4 +1,5 @@
 // Runs the commands that give an entry its secrets: `${cmd:…}` and `headersHelper`.
+import {attempt} from '../errors.js'
 import {homeFolder} from '../files/folders.js'
 import {isFolder} from '../files/stats.js'
 import {isObject} from '../json/values.js'
@@ -6,7 +7,7 @@ import {oneLine, truncate} from '../text/escape.js'
 import {withoutScheme} from '../text/secret-shapes.js'
 import type {Entry} from './config-file.js'
 import {passesToForeignHelper} from './editor-environments.js'
-import {claudeHome} from './editors.js'
+import {claudeHome} from './editor-folders.js'
 import {entryError} from './entry.js'
 import {maskWords} from './masking.js'
 import {runInShell} from './shell-command.js'
@@ -39,7 +40,9 @@ export async function helperHeaders(
     CLAUDE_CODE_MCP_SERVER_URL: url,
   }
   const cwd = helperFolder(user, entry)
-  const headers = tryParse(await run(user, entry, 'headersHelper', {command, cwd, env, seconds: HELPER_SECONDS}))
+  const output = await run(user, entry, 'headersHelper', {command, cwd, env, seconds: HELPER_SECONDS})
+  // The parser's message would quote the secret.
+  const headers = attempt((): unknown => JSON.parse(output))
   if (!isObject(headers) || Object.values(headers).some((value) => typeof value !== 'string'))
     throw entryError(
       entry,
@@ -67,13 +70,4 @@ async function run(user: User, entry: Entry, what: string, shellCommand: ShellCo
   const hint = `Try it by itself: ${oneLine(maskWords([shellCommand.command], entry.file.dialect)[0]!)}`
   const details = truncate(user.secrets.mask(stderr.trim()), MOST_DETAILS)
   throw entryError(entry, `has a ${what} that ${fault ?? 'printed what is not UTF-8 text'}`, hint).with({details})
-}
-
-function tryParse(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    // The parser's message would quote the secret.
-    return undefined
-  }
 }

@@ -5,6 +5,7 @@ import {type Environment, type Invocation, mergeVariables, variableKey} from '..
 import {usageError} from '../errors.js'
 import type {ToolFilter} from '../mcp/tool-filter.js'
 import type {ServerEntry} from '../plugin-api.js'
+import {isHeaderName, isHeaderValue} from '../text/header-value.js'
 import {lockedError} from './locked.js'
 import type {User} from './user.js'
 
@@ -113,14 +114,6 @@ export function parseHeaders(words: string[] = []): Record<string, string> {
     return [name, value.trim()]
   })
   return Object.fromEntries(pairs) as Record<string, string>
-}
-
-export function isHeaderName(name: string): boolean {
-  return /^[\w!#$%&'*+.^`|~-]+$/.test(name)
-}
-
-export function isHeaderValue(value: string): boolean {
-  return /^[\t\x20-\x7e\x80-\xff]*$/.test(value)
 }
 
 export function parseVariables(words: string[] = []): Record<string, string> {

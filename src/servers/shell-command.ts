@@ -2,15 +2,15 @@
 import {spawn} from 'node:child_process'
 import {once} from 'node:events'
 
-import {mergeVariables} from '../environment.js'
+import {IS_WINDOWS, mergeVariables} from '../environment.js'
 import {messageOf} from '../errors.js'
 import {PATH_ONLY, systemProgram} from '../files/programs.js'
 import {FOREVER_MS} from '../limits.js'
 import {WindowsDescendants} from '../transports/process-descendants.js'
+import {trySignal} from '../transports/process-groups.js'
 import {abortable, settlesWithin} from '../waiting.js'
 import type {ShellCommand, ShellResult, User} from './user.js'
 
-const IS_WINDOWS = process.platform === 'win32'
 const MOST_OUTPUT_BYTES = 1024 * 1024
 // A vault's agent, started in the background, may hold the pipes open for hours.
 const DRAIN_MS = 500
@@ -56,7 +56,7 @@ export async function runInShell(
   } catch (error) {
     result.fault = stop.signal.aborted ? messageOf(error) : `could not be run: ${messageOf(error)}`
     if (child.pid && descendants) descendants.signal('SIGKILL')
-    else if (child.pid) kill(detached ? -child.pid : child.pid)
+    else if (child.pid) trySignal(detached ? -child.pid : child.pid, 'SIGKILL')
   } finally {
     clearTimeout(limit)
     clearInterval(ticker)
@@ -65,12 +65,4 @@ export async function runInShell(
   }
   signal.throwIfAborted()
   return result
-}
-
-function kill(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL')
-  } catch {
-    // It has ended by itself.
-  }
 }

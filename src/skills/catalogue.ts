@@ -1,15 +1,15 @@
 // Lists a server's skills, and finds the one that the user names. Neither reads a file of a skill.
 import {CliError, findCliError} from '../errors.js'
-import {METHOD_NOT_FOUND} from '../json/rpc.js'
+import {INVALID_PARAMS, METHOD_NOT_FOUND, RESOURCE_NOT_FOUND} from '../json/rpc.js'
 import {asArray, asObject, isObject, type JsonObject} from '../json/values.js'
 import type {Call} from '../mcp/call.js'
 import {fetchPages} from '../mcp/lists.js'
 import {sendRequest} from '../mcp/request.js'
-import {MANIFEST, readSkill, type Skill, type SkillFile, skillFault} from './entry.js'
+import {MANIFEST, readSkill, type Skill, skillFault, type SkillFile} from './entry.js'
 
 const EXTENSION = 'io.modelcontextprotocol/skills'
 /** The extension's code for an unknown skill, and those of an unknown resource and method. */
-const UNKNOWN: unknown[] = [-32602, -32002, METHOD_NOT_FOUND]
+const UNKNOWN: unknown[] = [INVALID_PARAMS, RESOURCE_NOT_FOUND, METHOD_NOT_FOUND]
 
 interface Found {
   file: SkillFile

@@ -2,6 +2,7 @@
 import {lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync} from 'node:fs'
 import {join} from 'node:path'
 
+import {IS_WINDOWS} from '../environment.js'
 import {CliError, hasCode, systemReason} from '../errors.js'
 import {makeFolders} from '../files/make-folders.js'
 import type {VerifiedFile} from './verify.js'
@@ -22,7 +23,7 @@ export function saveSkill(folder: string, files: Array<Pick<VerifiedFile, 'bytes
       current = folder
       for (const [index, name] of path.entries()) {
         current = join(current, name)
-        if (GIT_FOLDER.test(name) || (process.platform === 'win32' && NOT_ON_WINDOWS.test(name)))
+        if (GIT_FOLDER.test(name) || (IS_WINDOWS && NOT_ON_WINDOWS.test(name)))
           throw new Error('a skill may not use that name')
         put(current, index === path.length - 1 ? bytes : undefined, made)
       }

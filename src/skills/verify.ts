@@ -1,11 +1,11 @@
 // Checks what `resources/read` gave for a file of a skill against the skill's entry.
-import {createHash} from 'node:crypto'
 import {isDeepStrictEqual} from 'node:util'
 
 import {parse} from 'yaml'
 
+import {sha256} from '../json/hash.js'
 import {asArray, asObject, type JsonObject} from '../json/values.js'
-import {MANIFEST, type Skill, type SkillFile, skillFault} from './entry.js'
+import {MANIFEST, type Skill, skillFault, type SkillFile} from './entry.js'
 
 export interface VerifiedFile extends SkillFile {
   bytes: Buffer
@@ -24,7 +24,7 @@ export function verifyFile(skill: Skill, file: SkillFile, result: JsonObject): V
   if (!bytes) throw skillFault(skill.uri, `the server sent no content for ${name}`)
   if (file.size !== undefined && bytes.length !== file.size)
     throw skillFault(skill.uri, `the size of ${name} is ${bytes.length} bytes, and its entry says ${file.size}`)
-  if (file.digest !== undefined && `sha256:${createHash('sha256').update(bytes).digest('hex')}` !== file.digest)
+  if (file.digest !== undefined && `sha256:${sha256(bytes)}` !== file.digest)
     throw skillFault(skill.uri, `${name} does not have the SHA-256 digest that its entry gives`)
   if (file.uri === skill.uri) verifyFrontMatter(skill, bytes.toString())
   return {...file, bytes, content: {mimeType: content.mimeType, uri: file.uri, ...onlyBody(content)}}

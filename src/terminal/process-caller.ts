@@ -3,14 +3,11 @@ import {createReadStream, fstatSync, readSync, writeFileSync} from 'node:fs'
 import {resolve} from 'node:path'
 import {isatty} from 'node:tty'
 
+import {isStdinPath} from '../files/devices.js'
 import {openFile} from '../files/open.js'
 import type {Caller, InputStream, StdinState} from './context.js'
 import {SIGNAL_CODES, type SignalName} from './interrupts.js'
 import type {Sink} from './output.js'
-
-export function isStdinPath(path: string): boolean {
-  return path === '-' || path === '/dev/stdin'
-}
 
 export function processCaller(): Caller {
   const cwd = workingFolder()

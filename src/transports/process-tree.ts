@@ -1,10 +1,11 @@
 // Ends a server together with everything that it started.
 import type {ChildProcess} from 'node:child_process'
 
+import {IS_WINDOWS} from '../environment.js'
 import {settlesWithin, sleep} from '../waiting.js'
+import {WindowsDescendants} from './process-descendants.js'
 import {ProcessGroups} from './process-groups.js'
 import {Watchdog} from './watchdog.js'
-import {WindowsDescendants} from './process-descendants.js'
 
 /** A server's processes, as one kind of system knows them. */
 interface Members {
@@ -30,7 +31,7 @@ function killAll(): void {
 function track(members: Members, leader: number): void {
   if (living.size === 0) {
     process.on('exit', killAll)
-    if (process.platform !== 'win32') watchdog = new Watchdog()
+    if (!IS_WINDOWS) watchdog = new Watchdog()
   }
   living.set(members, leader)
   watchdog?.watch([...living.values()])
@@ -49,7 +50,7 @@ export class ProcessTree {
   readonly #members: Members
 
   constructor(child: ChildProcess) {
-    this.#members = process.platform === 'win32' ? new WindowsDescendants(child) : new ProcessGroups(child.pid!)
+    this.#members = IS_WINDOWS ? new WindowsDescendants(child) : new ProcessGroups(child.pid!)
     this.#exited = new Promise((resolve) => child.once('exit', resolve))
     track(this.#members, child.pid!)
   }

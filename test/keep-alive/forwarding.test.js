@@ -14,7 +14,7 @@ import {forward} from '../../src/keep-alive/forward.ts'
 import {acquireKept, withHandOver} from '../../src/keep-alive/hand-over.ts'
 import {Keeper} from '../../src/keep-alive/keeper.ts'
 import {readAddresses} from '../../src/keep-alive/queries.ts'
-import {recorded, rewound} from '../../src/keep-alive/replay.ts'
+import {rewindable, rewound} from '../../src/keep-alive/rewind.ts'
 import {hasShortcut, shortcutsFor} from '../../src/keep-alive/shortcuts.ts'
 import {Wire} from '../../src/keep-alive/wire.ts'
 import {abortable, deferred, settlesWithin} from '../../src/waiting.ts'
@@ -46,7 +46,7 @@ describe('a command in the keep-alive process', () => {
       return 7
     }
     const original = fakeCaller({files: {'-': 'piped', '/dev/fd/63': ['substituted', '']}})
-    const caller = recorded(original)
+    const caller = rewindable(original)
     await caller.stderr.write('Warning: Once.\n')
     for (const path of ['-', '/dev/fd/63']) await text(caller.open(path))
     assert.equal(await send((await serve(run)).address, rewound(caller)), 7)

@@ -99,8 +99,8 @@ describe('the commands on Windows', () => {
   scenario('no flag makes a real file named NUL', async (box) => {
     writeFileSync(join(box.cwd, 'sum.txt'), '$ add_numbers a=10 b=5\n15\n')
     ok(await box.run(['test', 'sum.txt', ...DEMO, '--junit', 'NUL']))
-    failed(await box.run([...ADD, ...DEMO, '--record', 'NUL']), 1, /it is not a regular file/)
-    failed(await box.run([...ADD, ...DEMO, '--save', 'NUL']), 1, /it is not a folder/)
+    failed(await box.run([...ADD, ...DEMO, '--record', 'NUL']), /it is not a regular file/)
+    failed(await box.run([...ADD, ...DEMO, '--save', 'NUL']), /it is not a folder/)
     assert.deepEqual(readdirSync(box.cwd), ['sum.txt'])
   })
 

@@ -2,7 +2,7 @@ import {BaseCommand} from '../../cli/base-command.js'
 import {jsonFlag} from '../../cli/flags.js'
 import {silentKeeper} from '../../keep-alive/forward.js'
 import type {KeptRow} from '../../keep-alive/kept.js'
-import {listKept} from '../../keep-alive/queries.js'
+import {answersIn, listKept, silentIn} from '../../keep-alive/queries.js'
 import {printTable} from '../../terminal/table.js'
 import {counted} from '../../text/count.js'
 
@@ -15,8 +15,8 @@ export default class SessionsList extends BaseCommand {
     const {env, stderr, stdout} = this.context
     const {flags} = await this.read(SessionsList)
     const replies = await listKept(env)
-    const rows = replies.flatMap(({answer}) => answer ?? [])
-    const silent = replies.filter(({answer}) => !answer).map(({address}) => address)
+    const rows = answersIn(replies)
+    const silent = silentIn(replies)
     for (const {hint, message} of silent.map(silentKeeper)) stderr.warn(`${message} ${hint}`)
 
     if (flags.json) return stdout.json([...rows, ...silent.map(({id, pid}) => ({id, pid, silent: true}))])

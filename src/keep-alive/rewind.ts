@@ -2,10 +2,10 @@
 // given a warning. So until it is known to stay, a caller remembers what it read and what it said.
 import {Readable} from 'node:stream'
 
+import {isStdinPath} from '../files/devices.js'
 import {MAX_MESSAGE_BYTES, tooLarge} from '../limits.js'
 import type {Caller, InputStream} from '../terminal/context.js'
 import type {Sink} from '../terminal/output.js'
-import {isStdinPath} from '../terminal/process-caller.js'
 
 interface Input {
   chunks: Buffer[]
@@ -13,50 +13,51 @@ interface Input {
   rest: AsyncIterator<Buffer>
 }
 
-interface Recording {
+interface History {
   bytes: number
   inputs: Input[]
   notices: string[]
   original: Caller
 }
 
-const recordings = new WeakMap<Caller, Recording>()
+const histories = new WeakMap<Caller, History>()
 
-export function recorded(original: Caller): Caller {
+export function rewindable(original: Caller): Caller {
   const caller: Caller = {
     ...original,
     open(path) {
-      const recording = recordings.get(caller)
-      return recording ? record(recording, path) : original.open(path)
+      const history = histories.get(caller)
+      return history ? remember(history, path) : original.open(path)
     },
     stderr: withWrite(original.stderr, (data) => {
-      recordings.get(caller)?.notices.push(textOf(data))
+      histories.get(caller)?.notices.push(textOf(data))
       return original.stderr.write(data)
     }),
   }
-  recordings.set(caller, {bytes: 0, inputs: [], notices: [], original})
+  histories.set(caller, {bytes: 0, inputs: [], notices: [], original})
   return caller
 }
 
-export function stopRecording(caller: Caller): void {
-  recordings.delete(caller)
+/** For a command that is known to stay in this process. */
+export function forgoRewind(caller: Caller): void {
+  histories.delete(caller)
 }
 
 /** The same caller, as a command that starts again must see it. */
 export function rewound(caller: Caller): Caller {
-  const recording = recordings.get(caller)
-  if (!recording) return caller
-  stopRecording(caller)
-  const {bytes, inputs, notices, original} = recording
+  const history = histories.get(caller)
+  if (!history) return caller
+  forgoRewind(caller)
+  const {bytes, inputs, notices, original} = history
   if (bytes > MAX_MESSAGE_BYTES) throw tooLarge('The input')
 
   const take = (isWanted: (path: string) => boolean): AsyncIterable<Buffer> | undefined => {
     const index = inputs.findIndex(({path}) => isWanted(path))
-    return index === -1 ? undefined : replay(inputs.splice(index, 1)[0]!)
+    return index === -1 ? undefined : readAgain(inputs.splice(index, 1)[0]!)
   }
   const earlierStdin = take(isStdinPath)
-  const replayedStdin = earlierStdin && Readable.from(earlierStdin)
-  const stdin = (): InputStream => replayedStdin ?? original.stdin()
+  const rewoundStdin = earlierStdin && Readable.from(earlierStdin)
+  const stdin = (): InputStream => rewoundStdin ?? original.stdin()
   return {
     ...original,
     open: (path) => (isStdinPath(path) ? stdin() : (take((other) => other === path) ?? original.open(path))),
@@ -69,16 +70,16 @@ export function rewound(caller: Caller): Caller {
   }
 }
 
-async function* record(recording: Recording, path: string): AsyncGenerator<Buffer> {
-  const input: Input = {chunks: [], path, rest: recording.original.open(path)[Symbol.asyncIterator]()}
-  recording.inputs.push(input)
+async function* remember(history: History, path: string): AsyncGenerator<Buffer> {
+  const input: Input = {chunks: [], path, rest: history.original.open(path)[Symbol.asyncIterator]()}
+  history.inputs.push(input)
   for await (const chunk of {[Symbol.asyncIterator]: () => input.rest}) {
-    if ((recording.bytes += chunk.length) <= MAX_MESSAGE_BYTES) input.chunks.push(chunk)
+    if ((history.bytes += chunk.length) <= MAX_MESSAGE_BYTES) input.chunks.push(chunk)
     yield chunk
   }
 }
 
-async function* replay({chunks, rest}: Input): AsyncGenerator<Buffer> {
+async function* readAgain({chunks, rest}: Input): AsyncGenerator<Buffer> {
   yield* chunks.splice(0)
   yield* {[Symbol.asyncIterator]: () => rest}
 }
