@@ -16,7 +16,7 @@ async function gather(inputSchema, stdin, options) {
     env: {},
     peekStdin: async () => (input() === null ? 'silent' : stdin ? 'waiting' : 'ended'),
     stderr: sink,
-    stdin: () => (input() === null ? new Readable({read() {}}) : Readable.from([stdin])),
+    stdin: () => (input() === null ? new Readable({read() {}}) : Readable.from([Buffer.from(stdin)])),
     stdinIsTerminal: () => false,
     stdout: sink,
   })
