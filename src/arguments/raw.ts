@@ -1,5 +1,6 @@
 // Reads all that the user gave, before any server is started.
 import {CliError, messageOf, usageError} from '../errors.js'
+import {isStdinPath} from '../files/devices.js'
 import {inputName, readText} from '../files/read.js'
 import {parseDocument} from '../json/document.js'
 import {isObject, type JsonObject} from '../json/values.js'
@@ -16,7 +17,7 @@ export interface RawArguments {
 export async function readRawArguments(context: Context, words: string[], inputPath?: string): Promise<RawArguments> {
   const parsed = words.map(parsePair)
   const paths = [inputPath, ...parsed.map((pair) => (pair.kind === 'file' ? pair.path : undefined))]
-  if (paths.filter((path) => path === '-' || path === '/dev/stdin').length > 1)
+  if (paths.filter((path) => path !== undefined && isStdinPath(path)).length > 1)
     throw usageError('Two arguments read stdin, and it can be read only once.', 'Put one of them in a file.')
 
   const pairs: ValuePair[] = []

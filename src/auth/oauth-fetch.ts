@@ -6,6 +6,7 @@ import {isLoopback} from '../http/loopback.js'
 import {readRequest, type Remote} from '../http/remote.js'
 import {isObject, type JsonObject} from '../json/values.js'
 import {oneLine} from '../text/escape.js'
+import {hasHttpScheme} from '../text/url.js'
 import {abortable} from '../waiting.js'
 
 const REQUEST_SECONDS = 30
@@ -80,7 +81,7 @@ function secretsIn(form: URLSearchParams): string[] {
 /** A server names these URLs, so a remote one must not be able to name a port of this machine. */
 export function checkEndpoint(remote: Remote, endpoint: string | URL): void {
   const url = new URL(endpoint)
-  if (isLoopback(url) ? isLoopback(remote.url!) && /^https?:$/.test(url.protocol) : url.protocol === 'https:') return
+  if (isLoopback(url) ? isLoopback(remote.url!) && hasHttpScheme(url.protocol) : url.protocol === 'https:') return
   throw new CliError(
     'AUTH_FAILED',
     `OAuth is not safe with ${url.protocol}//${url.host}.`,

@@ -2,6 +2,7 @@ import {usageError} from '../errors.js'
 import {Remote} from '../http/remote.js'
 import type {ServerEntry} from '../plugin-api.js'
 import type {Context} from '../terminal/context.js'
+import {hasHttpScheme} from '../text/url.js'
 import {settlesWithin} from '../waiting.js'
 
 const HOLD_MS = 5000
@@ -21,7 +22,7 @@ export function remoteFor(entry: ServerEntry, {env: given, signal, stderr}: Cont
     hold: (work) => void held.push(work),
     signal: ended.signal,
   })
-  if (/^https?:$/.test(remote.url?.protocol ?? '')) return remote
+  if (hasHttpScheme(remote.url?.protocol ?? '')) return remote
   throw usageError(
     'Only a server with an http or https URL has a login.',
     'Give a local one its key with -e NAME=value.',

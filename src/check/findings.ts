@@ -1,4 +1,5 @@
 // Every kind of finding of `mcpcli check`, with how bad it is and how to fix it.
+
 export const RULES = {
   'stdout-noise': ['error', 'Write logs to stderr. stdout is for JSON-RPC messages only.'],
   'invalid-message': ['error', 'Follow the specification’s schema; leave out a field that has no value.'],
@@ -48,7 +49,7 @@ export function finding(rule: Rule, place: string, message: string): Finding {
   return {severity, rule, place, message, fix}
 }
 
-/** Each once, and the errors first. */
+/** Drops the repeated and the ignored findings, and puts the errors first. */
 export function arrange(findings: Finding[], ignored: string[]): Finding[] {
   const distinct = new Map(findings.map((found) => [JSON.stringify([found.rule, found.place, found.message]), found]))
   const kept = [...distinct.values()].filter(({rule}) => !ignored.includes(rule))

@@ -1,6 +1,7 @@
 // The faults in the replies to one tool call.
+import {isModernRequest} from '../json/rpc.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
-import {faultsOfResponse, faultsOfToolResult, isModernRequest} from './specification.js'
+import {faultsOfResponse, faultsOfToolResult} from './specification.js'
 
 export interface Exchange {
   request: JsonObject

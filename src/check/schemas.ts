@@ -83,7 +83,7 @@ function checkValues(schema: JsonObject, subschemas: Subschema[], place: string)
   }
 }
 
-/** Nearly all schemas do, which spares the far slower search through references and branches. */
+/** It holds of nearly all schemas, which spares the far slower search through references and branches. */
 function declaresItsRequired({node}: Subschema): boolean {
   return stringsIn(node.required).every((name) => Object.hasOwn(asObject(node.properties), name))
 }

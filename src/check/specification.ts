@@ -1,7 +1,7 @@
 // Holds received messages against the specification, as the SDK's strict schemas state it.
 import {specTypeSchemas} from '@modelcontextprotocol/client'
 
-import {PROTOCOL_VERSION_KEY} from '../json/rpc.js'
+import {isModernRequest} from '../json/rpc.js'
 import {asArray, asObject, getOwn, isObject, type JsonObject} from '../json/values.js'
 import {LISTS} from '../mcp/list-kinds.js'
 
@@ -44,7 +44,7 @@ export function faultsAs(type: SpecType, value: unknown): Fault[] {
   })
 }
 
-/** Of a request or a notification that the server sent. */
+/** For a request or a notification that the server sent. */
 export function faultsOfRequest(message: JsonObject): string[] {
   const envelope = message.id === undefined ? 'JSONRPCNotification' : 'JSONRPCRequest'
   const content = getOwn(NOTIFICATIONS, String(message.method)) as SpecType | undefined
@@ -82,11 +82,6 @@ export function faultsOfToolResult(result: JsonObject, isModern: boolean): strin
     return texts.map((text) => `content.${index}.${text}`)
   })
   return [...faults, ...ofBlocks]
-}
-
-/** From 2026-07-28 on, each request names its revision. */
-export function isModernRequest({params}: JsonObject): boolean {
-  return asObject(asObject(params)._meta)[PROTOCOL_VERSION_KEY] !== undefined
 }
 
 function textsAs(type: SpecType, value: unknown): string[] {

@@ -1,6 +1,6 @@
 // Every schema inside a schema.
 import {asArray, asObject, isObject, type JsonObject} from '../json/values.js'
-import {dottedPath} from '../schema/path.js'
+import {dottedPath, pointerStep} from '../schema/path.js'
 
 export interface Subschema {
   /** Under `not` or `if`, where a schema is a question and no demand. */
@@ -29,8 +29,7 @@ export function subschemasOf(root: JsonObject): Subschema[] {
       if (SINGLES.includes(keyword)) add(value, '')
       if (LISTS.includes(keyword)) for (const [index, child] of asArray(value).entries()) add(child, `/${index}`)
       if (MAPS.includes(keyword))
-        for (const [name, child] of Object.entries(asObject(value)))
-          add(child, `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`)
+        for (const [name, child] of Object.entries(asObject(value))) add(child, pointerStep(name))
     }
   return found
 }

@@ -40,7 +40,7 @@ export class TrafficRecord {
       this.#findings.push(finding('lingering-server', 'exit', 'It was still running 2 s after its input had ended.'))
   }
 
-  /** As they came, in order. */
+  /** The results of that method, unparsed and in order. */
   resultsOf(method: string): JsonObject[] {
     return this.#received.flatMap(({message, request}) =>
       request?.method === method && isObject(message.result) ? [message.result] : [],

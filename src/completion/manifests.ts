@@ -2,11 +2,11 @@
 import {readFileSync} from 'node:fs'
 import {join} from 'node:path'
 
+import type {Environment} from '../environment.js'
 import {ancestorsOf} from '../files/ancestors.js'
 import {asObject, asString, type JsonObject, stringsIn} from '../json/values.js'
 import {ROOT} from '../package.js'
 import {installedPlugins, readPackage} from '../plugins/installed.js'
-import type {Environment} from '../environment.js'
 
 export type ValueKind = 'file' | 'folder' | 'plugin' | 'prompt' | 'resource' | 'server' | 'task' | 'tool' | 'transport'
 
@@ -45,7 +45,7 @@ export function ownCommands(): CommandSpec[] {
   return readManifest(ROOT) ?? []
 }
 
-/** Those of `help`, `plugins` and the installed plugins, and the descriptions of all topics. */
+/** The commands of `help`, `plugins` and the installed plugins, and the descriptions of all topics. */
 export async function furtherCommands(
   env: Environment,
   load?: CommandLoader,

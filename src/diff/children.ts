@@ -1,6 +1,7 @@
 // Lines up the schemas inside two versions of a branch: its properties, its items and its conditions.
-import {asArray, asObject, getOwn, type JsonObject} from '../json/values.js'
+import {asObject, getOwn, type JsonObject} from '../json/values.js'
 import {covers, membersAt, requiredOf, valuesAt} from '../schema/constraints.js'
+import {itemSchema, tupleOf} from '../schema/keywords.js'
 import {merged, negated, show, UNKNOWN_MEANING} from './changes.js'
 import type {Place} from './place.js'
 import type {Branch} from './unions.js'
@@ -103,16 +104,8 @@ function compareOtherProperties(before: JsonObject[], after: JsonObject[], {plac
 }
 
 function compareItems(before: JsonObject[], after: JsonObject[], {place, visit}: Walk): void {
-  const tupleOf = (part: JsonObject): unknown[] => asArray(part.prefixItems ?? part.items)
   const itemAt = (parts: JsonObject[], index: number): unknown[] =>
-    parts
-      .map(
-        (part) =>
-          tupleOf(part)[index] ??
-          (Array.isArray(part.items) ? part.additionalItems : part.items) ??
-          part.unevaluatedItems,
-      )
-      .filter((schema) => schema !== undefined)
+    parts.map((part) => itemSchema(part, index) ?? part.unevaluatedItems).filter((schema) => schema !== undefined)
   const length = Math.max(0, ...[...before, ...after].map((part) => tupleOf(part).length))
   for (let index = 0; index <= length; index++)
     visit(itemAt(before, index), itemAt(after, index), place.at(index < length ? `.${index}` : '[]'))

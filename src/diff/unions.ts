@@ -33,12 +33,12 @@ const MOST_LABELS = 6
 const MOST_BRANCHES_TRIED = 8
 
 export class Alternatives {
-  /** Those of its only branch, if it has just one besides null. */
+  /** The annotations of its only branch, if it has just one besides null. */
   readonly annotations: JsonObject
   readonly branches: Branch[] = []
   /** What enum, const and the type null allow, by fingerprint. */
   readonly literals = new Map<number, Literal>()
-  /** Those of the branches and of the literals. */
+  /** The types of the branches and of the literals. */
   readonly types = new Set<string | undefined>()
   readonly #acceptors = new Map<string, Array<(value: unknown) => boolean | undefined>>()
   /** The types of which it takes every value. */

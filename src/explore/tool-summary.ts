@@ -1,8 +1,9 @@
 // A tool in one line.
-import type {Tool} from '../mcp/tools.js'
-import {isReadOnly} from '../mcp/tool-filter.js'
 import {asObject, type JsonObject, stringsIn} from '../json/values.js'
+import {isReadOnly} from '../mcp/tool-filter.js'
+import type {Tool} from '../mcp/tools.js'
 import {fieldNames} from '../schema/describe.js'
+import {isFlat} from '../schema/keywords.js'
 import {Shape} from '../schema/shape.js'
 import {truncate} from '../text/escape.js'
 
@@ -33,9 +34,9 @@ export function isAppOnly({_meta}: JsonObject): boolean {
 /** `forecast(city, unit?)`, with the required arguments first. */
 export function signatureOf({inputSchema, name}: Tool): string {
   // Most schemas are flat, and a list of a thousand is much faster without a Shape for each.
-  const isFlat = !(inputSchema.$ref ?? inputSchema.allOf ?? inputSchema.anyOf ?? inputSchema.oneOf)
-  const required = isFlat ? stringsIn(inputSchema.required) : Shape.of(inputSchema).required
-  const declared = isFlat ? Object.keys(asObject(inputSchema.properties)) : fieldNames(Shape.of(inputSchema))
+  const isSimple = isFlat(inputSchema)
+  const required = isSimple ? stringsIn(inputSchema.required) : Shape.of(inputSchema).required
+  const declared = isSimple ? Object.keys(asObject(inputSchema.properties)) : fieldNames(Shape.of(inputSchema))
   const names = [...required, ...declared.filter((key) => !required.includes(key)).map((key) => `${key}?`)]
   return `${name}(${(names.length > MOST_SHOWN_ARGUMENTS ? [...names.slice(0, MOST_SHOWN_ARGUMENTS), '…'] : names).join(', ')})`
 }

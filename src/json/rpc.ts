@@ -40,6 +40,15 @@ export function answeredId(response: unknown): unknown {
   return typeof id === 'string' && /^\d+$/.test(id) ? Number(id) : id
 }
 
+/** From 2026-07-28 on, each request names its revision in `_meta`. Undefined for a legacy request. */
+export function revisionIn({params}: {params?: unknown}): unknown {
+  return asObject(asObject(params)._meta)[PROTOCOL_VERSION_KEY]
+}
+
+export function isModernRequest(request: {params?: unknown}): boolean {
+  return revisionIn(request) !== undefined
+}
+
 /** The first request of a client, in either era. */
 export function isHandshake(method: unknown): boolean {
   return method === 'initialize' || method === 'server/discover'

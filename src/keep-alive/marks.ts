@@ -92,7 +92,7 @@ export async function explainFreshCopy(server: Server, context: Context): Promis
   await explainLoss(server, undefined, context)
 }
 
-/** Those that this caller may have meant. A named session is reached from any folder. */
+/** The marks of the copies that this caller may have meant. A named session is reached from any folder. */
 function marksOf(server: Server, {env}: Context): Mark[] {
   const marks = readMarks(runtimeFolder(env), prefixOf(server))
   return marks.filter(({cwd, session}) => session !== undefined || cwd === server.entry.cwd)

@@ -1,8 +1,9 @@
 // What the cache keeps of a list: only what Tab and search use, and none of the server's secrets.
-import {LISTS, type ListName} from '../mcp/list-kinds.js'
 import {stringifyJson} from '../json/exact.js'
 import {asObject, isObject, type JsonObject, stringsIn} from '../json/values.js'
+import {type ListName, LISTS} from '../mcp/list-kinds.js'
 import {fieldNames} from '../schema/describe.js'
+import {isFlat} from '../schema/keywords.js'
 import {Shape} from '../schema/shape.js'
 import {truncate} from '../text/escape.js'
 import {findSecrets} from '../text/secret-shapes.js'
@@ -71,9 +72,8 @@ function shorten(text: unknown, length: number, mask: Mask): string | undefined 
 }
 
 function fieldsOf(schema: unknown): Array<[string, JsonObject]> {
-  const {$ref, allOf, anyOf, oneOf, properties} = asObject(schema)
-  if (!($ref ?? allOf ?? anyOf ?? oneOf))
-    return Object.entries(asObject(properties)).map(([name, field]) => [name, asObject(field)])
+  const root = asObject(schema)
+  if (isFlat(root)) return Object.entries(asObject(root.properties)).map(([name, field]) => [name, asObject(field)])
   const shape = Shape.of(schema)
   return fieldNames(shape).map((name) => [name, {description: shape.property(name).description}])
 }

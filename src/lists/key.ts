@@ -9,6 +9,7 @@ import {stringifyJson} from '../json/exact.js'
 import {checksum, sha256} from '../json/hash.js'
 import type {ListName} from '../mcp/list-kinds.js'
 import type {Server} from '../servers/server.js'
+import {hasHttpScheme} from '../text/url.js'
 
 const ANY_FOLDER = 'any'
 
@@ -43,7 +44,7 @@ function runsFileOfFolder({entry: {args = [], command, cwd}}: Server): boolean {
 }
 
 async function loginOf(env: Environment, {entry}: Server): Promise<string | undefined> {
-  if (!/^https?:/i.test(entry.url ?? '')) return undefined
+  if (!hasHttpScheme(entry.url ?? '')) return undefined
   const url = Object.assign(new URL(entry.url!), {hash: '', password: '', username: ''})
   if (!isFile(tokenFile(env, url))) return undefined
   const {currentLogin, identityOf} = await import('../auth/current-login.js')

@@ -23,7 +23,7 @@ export function allRenderers(plugins: Plugins): RendererExtension[] {
   return [...plugins.renderers, ...BUILT_IN]
 }
 
-/** Those that claim the block, the most specific first. */
+/** The renderers that claim the block, the most specific first. */
 export function chooseRenderers(block: Block, plugins: Plugins): RendererExtension[] {
   const type = mimeTypeOf(block)?.split(';')[0]!.trim().toLowerCase()
   const claims = [type, type?.replace(/\/.*/, '/*')].filter(Boolean).concat('*/*')

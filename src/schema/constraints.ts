@@ -30,7 +30,7 @@ export const ASSERTIONS = new Set([
     dependentRequired dependentSchemas dependencies`.split(/\s+/),
 ])
 export const DEFINITIONS = ['$defs', 'definitions']
-export const REFERENCES = ['$ref', '$dynamicRef', '$recursiveRef']
+const REFERENCES = ['$ref', '$dynamicRef', '$recursiveRef']
 
 const TYPE_KEYWORDS = ['const', 'enum', 'nullable', 'type']
 /** The schema `false`, as a part. */

@@ -1,5 +1,10 @@
 // JSON Pointers (RFC 6901), and the dotted paths that pairs use.
 
+/** A key as one step of a pointer, with its leading slash. */
+export function pointerStep(key: string): string {
+  return `/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`
+}
+
 /** The keys that a pointer names, unescaped. */
 export function pointerSteps(pointer: string): string[] {
   const steps = pointer.split('/').slice(1)

@@ -6,7 +6,7 @@ import check from './required-check.js'
 
 const validate = check as unknown as ValidateFunction
 
-/** Those of the names that the object does not have. */
+/** The names among these that the object does not have. */
 export function lacking(object: JsonObject, names: string[]): string[] {
   return validate({names, object}) ? [] : validate.errors!.map(({params}) => params.missingProperty as string)
 }

@@ -1,12 +1,11 @@
 // What a JSON Schema says about one place in a value, seen through $ref, allOf, anyOf and oneOf.
 // It reads any draft and never fails: what it cannot follow counts as "anything".
-import {asArray, asObject, asString, getOwn, isObject, type JsonObject, jsonTypeOf, stringsIn} from '../json/values.js'
+import {asArray, asObject, asString, getOwn, isObject, type JsonObject, stringsIn} from '../json/values.js'
+import {isOpen, itemSchema, ownChoices, ownTypes, tupleOf, withoutLinks} from './keywords.js'
 import {NameIndex} from './name-index.js'
 import {patternSchemas} from './patterns.js'
 import {resolveReference} from './references.js'
 
-const JSON_TYPES = new Set(['array', 'boolean', 'integer', 'null', 'number', 'object', 'string'])
-const LINKS = new Set(['$dynamicRef', '$recursiveRef', '$ref', 'allOf', 'anyOf', 'oneOf'])
 // A chain of unions is followed by recursion, which must end before the stack does.
 export const DEEPEST_UNION = 300
 const roots = new WeakMap<JsonObject, Shape>()
@@ -159,11 +158,9 @@ export class Shape {
   item(index: number): Shape {
     // All the items after a tuple share one shape, however long the list.
     const isInTuple = this.#allParts.some((part) => index < tupleOf(part).length)
-    const pick = (part: JsonObject): unknown =>
-      tupleOf(part)[index] ?? (Array.isArray(part.items) ? part.additionalItems : part.items)
     return this.#child(isInTuple ? `[${index}]` : '[]', () => ({
       groups: this.alternatives.map((group) => group.map((branch) => branch.item(index))),
-      nodes: [...this.#parts].map(pick),
+      nodes: [...this.#parts].map((part) => itemSchema(part, index)),
     }))
   }
 
@@ -273,31 +270,6 @@ export class Shape {
       depth--
     }
   }
-}
-
-/** What a schema says itself, without the keywords that bring in other schemas for the same place. */
-function withoutLinks(part: JsonObject): JsonObject {
-  return Object.fromEntries(Object.entries(part).filter(([keyword]) => !LINKS.has(keyword)))
-}
-
-/** Whether it has a schema for keys that it does not name. */
-function isOpen({additionalProperties, patternProperties}: JsonObject): boolean {
-  return isObject(additionalProperties) || isObject(patternProperties)
-}
-
-function tupleOf(part: JsonObject): unknown[] {
-  return asArray(part.prefixItems ?? part.items)
-}
-
-function ownChoices(part: JsonObject): unknown[][] {
-  if (part.const !== undefined) return [[part.const]]
-  return Array.isArray(part.enum) ? [part.enum] : []
-}
-
-function ownTypes(part: JsonObject): Set<string> | undefined {
-  const declared = stringsIn([part.type].flat()).filter((type) => JSON_TYPES.has(type))
-  const types = declared.length > 0 ? declared : ownChoices(part).flat().map(jsonTypeOf)
-  return types.length > 0 ? new Set(part.nullable === true ? [...types, 'null'] : types) : undefined
 }
 
 function unionOf(sets: Array<Set<string> | undefined>): Set<string> | undefined {

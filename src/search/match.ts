@@ -32,7 +32,7 @@ const LIKENESS = {abbreviation: 0.6, longer: 0.5, same: 1, shorter: 0.4, synonym
 const SHORTEST_PREFIX = 4
 const SHORTEST_TYPO = 4
 const LONGEST_WORD = 40
-// In a long sentence an unknown word is seldom a slip, and the other words say enough.
+// In a long sentence an unknown word is seldom a typo, and the other words say enough.
 const MOST_TERMS_TO_GUESS = 6
 
 /** The matches of each word, where forms of one word count as one. `texts` are folded. */
@@ -124,7 +124,7 @@ function isAbbreviation(short: string, long: string): boolean {
   return short[0] === long[0] && [...short].every((letter) => (at = long.indexOf(letter, at) + 1) > 0)
 }
 
-/** One slip after the first letter, or two in a long word. Two letters in each other's place are one slip. */
+/** One edit after the first letter, or two in a long word. Two swapped letters count as one edit. */
 function isTypo(typed: string, meant: string): boolean {
   if (typed[0] !== meant[0]) return false
   const edits = distance(typed, meant)

@@ -26,7 +26,7 @@ const GROUPS = [
   .map((line) => line.split(' '))
   .map((words) => ({stems: words.map(stemmer), words}))
 
-/** Those that are too short to guess. */
+/** Abbreviations that are too short for `findMatches` to guess. */
 export const ABBREVIATIONS = new Map(
   Object.entries({
     db: 'database',

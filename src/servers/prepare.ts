@@ -7,6 +7,7 @@ import {DEFAULT_TIMEOUT} from '../mcp/deadline.js'
 import type {ServerEntry} from '../plugin-api.js'
 import {isHeaderName, isHeaderValue} from '../text/header-value.js'
 import {withoutScheme} from '../text/secret-shapes.js'
+import {hasHttpScheme} from '../text/url.js'
 import {type CheckedEntry, checkEntry} from './check.js'
 import type {Entry} from './config-file.js'
 import {type Field, OWN} from './dialect.js'
@@ -161,7 +162,7 @@ function trimmed(headers: Record<string, string>): Record<string, string> {
 
 function checkAddress(entry: Entry, server: ServerEntry): ServerEntry {
   const {headers = {}, url} = server
-  if (url !== undefined && (/^https?:/i.test(url) ? !URL.canParse(url) : !url.includes('://')))
+  if (url !== undefined && (hasHttpScheme(url) ? !URL.canParse(url) : !url.includes('://')))
     throw entryError(entry, 'has a "url" that is not valid', 'Write it as in https://example.com/mcp.')
   for (const [name, value] of Object.entries(headers))
     if (!isHeaderName(name) || !isHeaderValue(value))

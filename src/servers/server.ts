@@ -6,6 +6,7 @@ import {usageError} from '../errors.js'
 import type {ToolFilter} from '../mcp/tool-filter.js'
 import type {ServerEntry} from '../plugin-api.js'
 import {isHeaderName, isHeaderValue} from '../text/header-value.js'
+import {hasHttpScheme} from '../text/url.js'
 import {lockedError} from './locked.js'
 import type {User} from './user.js'
 
@@ -97,7 +98,7 @@ export function applyOverrides(
 
 /** Whether it takes `env` and `cwd`. A plugin's transport may start a program, whatever its URL. */
 export function runsLocally({transport, url}: Pick<ServerEntry, 'transport' | 'url'>): boolean {
-  return url === undefined || !/^https?:/i.test(url) || ![undefined, 'http', 'sse'].includes(transport)
+  return url === undefined || !hasHttpScheme(url) || ![undefined, 'http', 'sse'].includes(transport)
 }
 
 export function parseHeaders(words: string[] = []): Record<string, string> {

@@ -7,6 +7,7 @@ import {isScriptName} from '../files/scripts.js'
 import {isFile, isFolder} from '../files/stats.js'
 import {EXECUTABLE} from '../package.js'
 import type {ServerEntry} from '../plugin-api.js'
+import {hasHttpScheme} from '../text/url.js'
 import {splitWords} from '../text/words.js'
 import type {Server} from './server.js'
 
@@ -19,7 +20,7 @@ export const DEMO: Server = {
 /** A URL or an existing file. Undefined for anything else. */
 export function directEntry(target: string, invocation: Invocation): ServerEntry | undefined {
   if (/^[a-z][a-z\d+.-]*:\/\//i.test(target)) {
-    if (/^https?:/i.test(target) && !URL.canParse(target))
+    if (hasHttpScheme(target) && !URL.canParse(target))
       throw usageError(
         'The server’s URL is not valid.',
         'Check its host and port, and percent-encode any password in it.',

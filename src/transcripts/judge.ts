@@ -3,7 +3,15 @@ import {errorJson} from '../error-json.js'
 import {type CliError, hasCode} from '../errors.js'
 import {capture} from './match.js'
 import type {Step} from './parse.js'
-import {ANY_LINES, asTyped, type Captures, outputLines, type Pattern, readFailure, readPattern} from './pattern.js'
+import {
+  ANY_LINES,
+  type Captures,
+  outputLines,
+  type Pattern,
+  readFailure,
+  readPattern,
+  withoutPasteDamage,
+} from './pattern.js'
 import {type Change, revise} from './revise.js'
 import type {SourceLine} from './source.js'
 import {spellFailure, type Spelling} from './spell.js'
@@ -44,7 +52,7 @@ export function judge(step: Step, {error, hasFailed, stdout}: Outcome, spelling:
   const holds = (expected: SourceLine[], read: (text: string) => Pattern[], real: string[]): boolean => {
     const written = expected.map(({text}) => text)
     if (capture(written.flatMap(read), real, captures)) return true
-    const typed = written.map(asTyped)
+    const typed = written.map(withoutPasteDamage)
     return typed.some((text, index) => text !== written[index]) && capture(typed.flatMap(read), real, captures)
   }
   let changes: Change[] = []

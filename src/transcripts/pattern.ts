@@ -34,7 +34,7 @@ export function readPattern(line: string): Pattern {
 }
 
 /** The line without what pasting it from a web page, a terminal or a Mac may have changed unseen. */
-export function asTyped(line: string): string {
+export function withoutPasteDamage(line: string): string {
   return escapeControls(line, false).normalize().replaceAll('\xa0', ' ')
 }
 
@@ -43,7 +43,7 @@ export function readFailure(line: string): LinePattern {
   return {padding: '', parts: [{name: ''}, ...splitAtHoles(line.slice(1).trim()), {name: ''}]}
 }
 
-export function splitAtHoles(text: string): Array<Hole | string> {
+function splitAtHoles(text: string): Array<Hole | string> {
   if (!text.includes('{{')) return [text]
   return text.split(HOLE).flatMap<Hole | string>((piece, index) => (index % 2 === 1 ? {name: piece} : piece || []))
 }

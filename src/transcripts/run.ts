@@ -1,9 +1,7 @@
 // Runs one transcript, up to its first failure.
-import {resolve} from 'node:path'
-
 import {errorJson} from '../error-json.js'
 import {CliError, toCliError} from '../errors.js'
-import {expandHome} from '../files/folders.js'
+import {absolutePath} from '../files/folders.js'
 import {inputName, readText} from '../files/read.js'
 import type {Context} from '../terminal/context.js'
 import {diffLines} from './diff.js'
@@ -165,7 +163,7 @@ class Run {
     if (this.#revisions.length === 0) return
     this.#line = undefined
     const {rewriteFile} = await import('./rewrite.js')
-    await rewriteFile(resolve(this.context.cwd, expandHome(this.path, this.context)), text, this.#revisions)
+    await rewriteFile(absolutePath(this.path, this.context), text, this.#revisions)
     this.#result.updatedCount = this.#revisions.length
   }
 }
