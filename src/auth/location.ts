@@ -1,8 +1,8 @@
 // Where tokens are kept. Each host has a file, so that a call to any other host neither reads nor locks it.
 import {join} from 'node:path'
 
-import {stateFolder} from '../files/folders.js'
 import type {Environment} from '../environment.js'
+import {stateFolder} from '../files/folders.js'
 
 export function tokenFolder(env: Environment): string {
   return join(stateFolder(env), 'tokens')

@@ -6,8 +6,8 @@ import {asObject, type JsonObject} from '../json/values.js'
 import type {ToolOutcome} from '../mcp/call-tool.js'
 import type {ConnectionEvent, Owner} from '../mcp/requester.js'
 import {oneLine, truncate} from '../text/escape.js'
-import type {Exchange} from './results.js'
 import {Noise} from './noise.js'
+import type {Exchange} from './results.js'
 
 export type JudgedCall = Pick<ToolOutcome, 'call' | 'outputFault' | 'task' | 'tool'>
 

@@ -3,8 +3,8 @@ import * as Args from '@oclif/core/args'
 import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {jsonFlag, serverFlags} from '../cli/flags.js'
 import {ServerCommand} from '../cli/server-command.js'
-import {findTool, listTools} from '../mcp/tools.js'
 import {describeTool} from '../explore/tool-details.js'
+import {findTool, listTools} from '../mcp/tools.js'
 
 export default class Describe extends ServerCommand {
   static override summary = 'Show a tool’s arguments, its output and a line that calls it.'

@@ -1,11 +1,11 @@
 // Completes the value of a flag or an argument.
 import {resolve} from 'node:path'
 
-import type {ListName} from '../mcp/list-kinds.js'
 import {readPrompt} from '../explore/prompts.js'
 import {summaryOf} from '../explore/tool-summary.js'
 import {isFile} from '../files/stats.js'
 import type {JsonObject} from '../json/values.js'
+import type {ListName} from '../mcp/list-kinds.js'
 import {installedPlugins, readPlugins} from '../plugins/installed.js'
 import type {Context} from '../terminal/context.js'
 import {allTransports} from '../transports/registry.js'

@@ -1,7 +1,7 @@
 // Does one piece of work on every trusted server, side by side.
+import {toCliError} from '../errors.js'
 import {readCatalogue} from '../servers/catalogue.js'
 import type {Server} from '../servers/server.js'
-import {toCliError} from '../errors.js'
 import type {Context} from '../terminal/context.js'
 import {oneLine} from '../text/escape.js'
 

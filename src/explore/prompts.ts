@@ -1,6 +1,6 @@
 // A server's prompts, read as tools are so that they share signatures, checks and completion.
-import type {Tool} from '../mcp/tools.js'
 import {asArray, asObject, asString, isObject, type JsonObject} from '../json/values.js'
+import type {Tool} from '../mcp/tools.js'
 import type {Plugins} from '../plugins/installed.js'
 import {readBlocks} from '../renderers/blocks.js'
 import {printBlocks} from '../renderers/render.js'

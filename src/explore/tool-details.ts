@@ -1,14 +1,14 @@
 // All that there is to know of a tool, for a person.
 import {asPairs, exampleArguments} from '../arguments/example.js'
-import type {Tool} from '../mcp/tools.js'
 import {stringifyJson} from '../json/exact.js'
 import {asObject, asString} from '../json/values.js'
+import type {Tool} from '../mcp/tools.js'
 import {toolCommand} from '../schema/check-arguments.js'
 import {fieldNames, typeLabel} from '../schema/describe.js'
 import {Shape} from '../schema/shape.js'
+import type {Paint} from '../terminal/paint.js'
 import {printLine} from '../text/command-line.js'
 import {oneLine} from '../text/escape.js'
-import type {Paint} from '../terminal/paint.js'
 import {fieldLines} from './fields.js'
 
 const HINTS = {

@@ -1,6 +1,6 @@
 // Checks the `mcpcli` block of a plugin's package.json.
-import type {PluginDeclaration} from '../plugin-api.js'
 import {isObject, type JsonObject} from '../json/values.js'
+import type {PluginDeclaration} from '../plugin-api.js'
 import {nearNames} from '../text/suggest.js'
 
 const API_VERSION = 1

@@ -1,6 +1,6 @@
 // Reads the content blocks of a result, however loosely the server wrote them.
-import type {Block} from '../plugin-api.js'
 import {asArray, asObject, asString, isObject, type JsonObject, withoutNulls} from '../json/values.js'
+import type {Block} from '../plugin-api.js'
 import {oneLine, truncate} from '../text/escape.js'
 
 export function readBlocks(content: unknown): Block[] {

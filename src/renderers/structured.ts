@@ -1,5 +1,5 @@
-import type {Block} from '../plugin-api.js'
 import {jsonPieces} from '../json/pieces.js'
+import type {Block} from '../plugin-api.js'
 
 export default function structured(block: Block): Generator<string> {
   return jsonPieces(block.structuredContent)

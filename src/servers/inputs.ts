@@ -1,10 +1,10 @@
 // The values that a file has the user type: VS Code's `${input:id}`, and a Claude Code plugin's `${user_config.KEY}`.
 import {stringifyJson} from '../json/exact.js'
 import {asArray, asObject, asString, getOwn, isObject, type JsonObject} from '../json/values.js'
-import type {User} from './user.js'
 import {oneLine} from '../text/escape.js'
-import {entryError} from './entry.js'
 import {type Entry, valueAt} from './config-file.js'
+import {entryError} from './entry.js'
+import type {User} from './user.js'
 
 /** The declarations of the inputs that an entry uses. */
 export function inputsOf({raw, file: {document}}: Entry): JsonObject[] {

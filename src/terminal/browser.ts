@@ -3,8 +3,8 @@ import {once} from 'node:events'
 
 import open from 'open'
 
-import {messageOf} from '../errors.js'
 import type {Environment} from '../environment.js'
+import {messageOf} from '../errors.js'
 import {spawnProgram} from '../files/spawn.js'
 import {splitWords} from '../text/words.js'
 import type {Context} from './context.js'

@@ -1,17 +1,17 @@
 // Writes a line of real output as a line of a transcript that matches it.
+import {truncate} from '../text/escape.js'
 import {WELL_KNOWN_SECRET} from '../text/secret-shapes.js'
 import {MASK} from '../text/secrets.js'
-import {truncate} from '../text/escape.js'
 import {match} from './match.js'
 import {
   ANY_LINES,
   type Captures,
   HOLE,
   type Hole,
-  type LinePattern,
   isCommand,
   isCommentOrBlank,
   isFailure,
+  type LinePattern,
   readFailure,
   readPattern,
 } from './pattern.js'

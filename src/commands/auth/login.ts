@@ -1,7 +1,6 @@
 import * as Flags from '@oclif/core/flags'
 
 import {logIn} from '../../auth/login.js'
-import {probe} from '../../interaction/login-probe.js'
 import {remoteFor} from '../../auth/remote-for.js'
 import {checkFlags, type Settings} from '../../auth/settings.js'
 import {statusOf} from '../../auth/status.js'
@@ -9,6 +8,7 @@ import {REPEATABLE, seconds} from '../../cli/flag-kinds.js'
 import {jsonFlag, remoteFlags, serverFlags} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
 import {usageError} from '../../errors.js'
+import {probe} from '../../interaction/login-probe.js'
 import {oneLine} from '../../text/escape.js'
 
 export default class Login extends ServerCommand {

@@ -2,8 +2,8 @@ import {rmSync} from 'node:fs'
 
 import * as Flags from '@oclif/core/flags'
 
-import {type Logout as Outcome, logOut} from '../../auth/logout.js'
 import {withClientSecrets} from '../../auth/client-credentials.js'
+import {logOut, type Logout as Outcome} from '../../auth/logout.js'
 import {remoteFor} from '../../auth/remote-for.js'
 import {shownUrl} from '../../auth/status.js'
 import {readAllTokenFiles} from '../../auth/store.js'

@@ -1,8 +1,8 @@
 import {jsonFlag, serverFlags} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
-import {fetchListOrNone} from '../../mcp/lists.js'
 import {readPrompt} from '../../explore/prompts.js'
 import {signatureOf, summaryOf} from '../../explore/tool-summary.js'
+import {fetchListOrNone} from '../../mcp/lists.js'
 import {printTable} from '../../terminal/table.js'
 
 export default class PromptsList extends ServerCommand {

@@ -1,8 +1,8 @@
 import {jsonFlag, serverFlags} from '../../cli/flags.js'
 import {ServerCommand} from '../../cli/server-command.js'
-import {fetchListOrNone} from '../../mcp/lists.js'
 import {summaryOf} from '../../explore/tool-summary.js'
 import {asString} from '../../json/values.js'
+import {fetchListOrNone} from '../../mcp/lists.js'
 import {printTable} from '../../terminal/table.js'
 
 export default class ResourcesList extends ServerCommand {

@@ -3,8 +3,8 @@ import {configFlag} from '../../cli/entry-flags.js'
 import {jsonFlag} from '../../cli/flags.js'
 import {readCatalogue} from '../../servers/catalogue.js'
 import {shownTarget} from '../../servers/masking.js'
-import {oneLine} from '../../text/escape.js'
 import {printTable} from '../../terminal/table.js'
+import {oneLine} from '../../text/escape.js'
 
 export default class Servers extends BaseCommand {
   static override summary = 'List the servers in your config and in your editors’ files.'

@@ -1,15 +1,15 @@
 import {BaseCommand} from '../../cli/base-command.js'
 import {configFlag} from '../../cli/entry-flags.js'
 import {jsonFlag} from '../../cli/flags.js'
+import {messageOf} from '../../errors.js'
 import {approvalLines} from '../../servers/approval.js'
 import {type CheckedEntry, checkEntry} from '../../servers/check.js'
 import {readNamed, searchEditors} from '../../servers/discover.js'
 import {entriesOf} from '../../servers/switches.js'
 import {grantTrust} from '../../servers/trust.js'
-import {messageOf} from '../../errors.js'
+import {report} from '../../terminal/report.js'
 import {commandLine} from '../../text/command-line.js'
 import {oneLine} from '../../text/escape.js'
-import {report} from '../../terminal/report.js'
 
 export default class ServersTrust extends BaseCommand {
   static override summary = 'Trust the servers in this project’s files, and print what they would run.'
