@@ -32,8 +32,8 @@ interface Waiter {
 const UNUSED_MS = 5000
 
 export class Pool {
-  /** The server closes a socket after each reply without saying so, so none is used twice. */
-  closesAfterReply = false
+  /** Whether a socket takes a second request, once that is known. Some servers close it without saying so. */
+  reusesSockets?: boolean
   readonly turns = new Turns(() => this.#closeIdle(() => true))
   #opening = 0
   /** Never used, the oldest first: the order in which the server accepted them. */
@@ -57,7 +57,7 @@ export class Pool {
 
   release(lane: Lane): void {
     lane.idleSince = Date.now()
-    if (lane.isUsed && (this.closesAfterReply || this.turns.mustYield())) lane.socket?.destroy()
+    if (lane.isUsed && (this.reusesSockets === false || this.turns.mustYield())) lane.socket?.destroy()
     else this.#used.push(lane)
     this.#serve()
   }

@@ -57,13 +57,20 @@ export class Sockets {
     for (;;) {
       const lane = await this.#take(route.pool, request)
       const [isStale, isReused] = [!isFresh(lane), lane.isUsed === true]
+      if (isReused && !request.isRepeatable && route.pool.reusesSockets === undefined && (await isClosing(lane))) {
+        route.pool.reusesSockets = false
+        continue
+      }
       try {
-        return await this.#exchange(route, lane, request, isStale && request.isRepeatable === true)
+        const response = await this.#exchange(route, lane, request, isStale && request.isRepeatable === true)
+        if (isReused) route.pool.reusesSockets = true
+        return response
       } catch (error) {
         if (!hasCode(error, 'CONNECTION_LOST') || request.signal?.aborted || !(isStale || isReused)) throw error
         if (isStale) route.pool.dropStale()
-        else route.pool.closesAfterReply = true
-        if (!request.isRepeatable) throw error
+        else route.pool.reusesSockets ??= false
+        // Any other cut is the server's doing, and the core repeats those with a pause and a limit.
+        if (!request.isRepeatable || (!isStale && route.pool.reusesSockets)) throw error
       }
     }
   }
@@ -72,6 +79,7 @@ export class Sockets {
     const {library, pool, proxy} = route
     const {body, headers, method, signal, url} = given
     return new Promise((resolve, reject) => {
+      signal?.throwIfAborted()
       const request = library.request(url, {...proxy?.requestOptions, agent: lane.agent, headers, method})
       const abort = (): void => {
         reject(signal!.reason as Error)
@@ -128,6 +136,13 @@ export class Sockets {
       throw error
     }
   }
+}
+
+/** The end of a socket may be right behind its last response, and the second turn comes after input has been read. */
+async function isClosing({socket}: Lane): Promise<boolean> {
+  await new Promise(setImmediate)
+  await new Promise(setImmediate)
+  return socket?.writable === false
 }
 
 function purposeOf({headers, isRepeatable, method}: HttpRequest): Purpose {

@@ -108,16 +108,22 @@ async function prepare(
   const {fetchedAt, refusal} = await currentList(call, reusesList).catch((error: unknown) => {
     throw toCliError(error).with({unsent: true})
   })
+  const listFailure = validate === 'full' || requester.filter?.isReadOnly ? refusal : undefined
   const isLastTry = !reusesList || now() - fetchedAt < DOUBTED_LIST_MS
   try {
-    if (refusal && (validate === 'full' || requester.filter?.isReadOnly)) throw refusal
     if (isLastTry && refusalOf('tools/call', {name}, call)) {
       // The message layer reports what it refuses, with the arguments, to whoever keeps a record.
       const params = {name, arguments: await argumentsFor(readTool({name})).catch(() => undefined)}
       const {layer} = await call.channel()
-      layer.guard({jsonrpc: '2.0', method: 'tools/call', params}, call)
+      try {
+        layer.guard({jsonrpc: '2.0', method: 'tools/call', params}, call)
+      } catch (error) {
+        if (!listFailure) throw error
+      }
     }
-    if (refusal) warn(`${oneLine(refusal.message)}. With no schema, arguments are neither typed nor checked.`)
+    if (listFailure) throw listFailure
+    if (refusal)
+      warn(`${oneLine(refusal.message).replace(/\.$/, '')}. With no schema, arguments are neither typed nor checked.`)
 
     // Some servers add a tool later than they list the others.
     const goesUnlisted = refusal ?? (validate === 'off' && !call.tools!.some((tool) => tool.name === name))

@@ -55,6 +55,8 @@ export class LenientClient extends Client {
     private readonly layer: MessageLayer,
     info: JsonObject,
     options: ClientOptions,
+    /** More params for `initialize`. */
+    private readonly more?: JsonObject,
   ) {
     super(info as never, {jsonSchemaValidator: NO_VALIDATOR, ...options})
     this.envelope = {[CLIENT_CAPABILITIES_META_KEY]: options.capabilities, [CLIENT_INFO_META_KEY]: info}
@@ -99,10 +101,11 @@ export class LenientClient extends Client {
       for (const type of RESULT_TYPES) this.acceptResultType(request.method, type)
     }
     const {headers, onprogress, owner, signal} = (given ?? {}) as ClientRequestOptions
+    const params = request.method === 'initialize' ? {...this.more, ...request.params} : request.params
     const ticket = ++this.#lastTicket
     if (owner) this.#owners.set(ticket, owner)
     // The SDK copies the request and sets these two, which V8 does much faster when the copy has them already.
-    const whole = {jsonrpc: '2.0', id: ticket, method: request.method, params: request.params}
+    const whole = {jsonrpc: '2.0', id: ticket, method: request.method, params}
     return super
       .request(whole, ANY_RESULT, {headers, onprogress, relatedRequestId: ticket, signal, timeout: FOREVER_MS})
       .finally(() => this.#owners.delete(ticket))

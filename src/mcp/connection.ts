@@ -56,6 +56,13 @@ export class Connection {
     this.endpoint = endpointFor(this)
   }
 
+  /** Set while a requester's reader is behind. */
+  get backlog(): Promise<void> | undefined {
+    let backlog: Promise<void> | undefined
+    for (const requester of this.requesters) backlog ??= requester.backlog?.()
+    return backlog
+  }
+
   /** A bridge passes on every digit of a decimal too, which takes a second look at each message. */
   get keepsAllDigits(): boolean {
     for (const requester of this.requesters) if (requester.relay) return true

@@ -28,9 +28,10 @@ export function dispatch(received: Received, askers: Askers | undefined, to: Rec
     connection.emit({method: method!, owner, params, raw, type: 'notification'})
   }
 
-  const addressee = askers ? addresseeOf(askers, connection.requesters) : owner?.requester
+  const sole = askers && [...connection.requesters].find((requester) => requester.takesAll?.())
+  const addressee = askers ? (sole ?? addresseeOf(askers, connection.requesters)) : owner?.requester
   const isAnsweredHere =
-    askers && (method === 'ping' || (method === 'roots/list' && connection.endpoint.roots.length > 0))
+    askers && ((method === 'ping' && !sole) || (method === 'roots/list' && connection.endpoint.roots.length > 0))
   if (addressee?.relay && !isAnsweredHere) addressee.relay(received)
   else client?.receive(message, method, askers && answererOf(received, askers, to))
 }

@@ -21,6 +21,8 @@ import {capabilitiesOf, isModern, MODERN, narrowCapabilities, NEWEST_LEGACY, REV
 export interface BridgedClient {
   capabilities: JsonObject
   info?: JsonObject
+  /** The other params of its `initialize`, such as `_meta`. */
+  more?: JsonObject
   /** Tried first, so that nothing needs translating where the server speaks it too. */
   revision?: string
 }
@@ -79,7 +81,7 @@ class Handshake {
     const capabilities = {...(hasRoots && {roots: {}}), ...(given ?? capabilitiesOf(revision))}
     const logger = {warn: (text: unknown): void => this.options.emit({text: String(text), type: 'warning'})}
     const info = bridged?.info ?? {name: 'mcpcli', version: VERSION}
-    const client = new LenientClient(this.layer, info, {...options, capabilities, logger})
+    const client = new LenientClient(this.layer, info, {...options, capabilities, logger}, bridged?.more)
     this.options.onAttempt(client)
     try {
       if (discover) client.handshake = discover

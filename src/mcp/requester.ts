@@ -9,6 +9,10 @@ export type ElicitHandler = (params: JsonObject, signal: AbortSignal) => Promise
 
 /** One command, program or bridged client. Several may share a connection that is kept alive. */
 export interface Requester {
+  /** Set while its reader is behind, and settles when that has caught up. Until then the server is not read. */
+  readonly backlog?: () => Promise<void> | undefined
+  /** Whether its relay is the server's one client, and so gets every request of the server, also a ping. */
+  readonly takesAll?: () => boolean
   /** Requesters with the same `caller` trust each other with a question, as the lines of one shell do. */
   readonly caller: object
   readonly filter?: ToolFilter

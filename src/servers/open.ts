@@ -8,7 +8,7 @@ import {isContainer} from '../json/values.js'
 import {Connection} from '../mcp/connection.js'
 import type {BridgedClient} from '../mcp/handshake.js'
 import type {Endpoint, EraMemory} from '../mcp/opening.js'
-import type {Transport} from '../plugin-api.js'
+import type {FetchResponse, Transport} from '../plugin-api.js'
 import {createTransport, transportContext} from '../transports/context.js'
 import {REPLAY, type TransportExtension} from '../transports/registry.js'
 import {eraMemory} from './eras.js'
@@ -40,7 +40,11 @@ function endpointOf(target: Target, connection: Connection): Endpoint {
   let fetching: Promise<SharedFetch> | undefined
   const shared = (): Promise<SharedFetch> => (fetching ??= loadFetch(target, connection))
   const context = transportContext({
-    fetch: async (input, init) => (await shared()).fetch(input, init),
+    backlog: () => connection.backlog,
+    async fetch(input, init) {
+      const response = await (await shared()).fetch(input, init)
+      return bridged ? paced(response, connection) : response
+    },
     forgive: (kind, detail) => connection.emit({detail, kind, type: 'forgiven'}),
     log: (line) => connection.emit({line: String(line), type: 'log'}),
     parse(text) {
@@ -77,6 +81,18 @@ function endpointOf(target: Target, connection: Connection): Endpoint {
       plugin: extension.plugin,
     })),
   }
+}
+
+/** Its body is read no faster than a bridge's client takes the messages. */
+function paced(response: FetchResponse, connection: Connection): FetchResponse {
+  const chunks = response.chunks.bind(response)
+  response.chunks = async function* (): AsyncGenerator<Uint8Array> {
+    for await (const chunk of chunks()) {
+      yield chunk
+      await connection.backlog
+    }
+  }
+  return response
 }
 
 function erasOf({asksAfresh, env, server}: Target, shared: () => Promise<SharedFetch>): EraMemory {

@@ -5,13 +5,17 @@ import type {ServerEntry, Transport, TransportContext, TransportFactory} from '.
 import {BUILT_IN, type TransportExtension} from './registry.js'
 
 /** The members that lead to the connection that the transport serves. */
-export type ConnectionSide = Omit<TransportContext, 'error' | 'spawn' | 'stringify' | 'transport'>
+export type ConnectionSide = Omit<TransportContext, 'error' | 'spawn' | 'stringify' | 'transport'> & {
+  /** Set while the server should not be read, since whoever gets its messages is behind. */
+  backlog?(): Promise<void> | undefined
+}
 
 const DEFAULT_HINT = 'Check that the server is running, and look at its log.'
 
 export function transportContext(side: ConnectionSide): TransportContext {
+  const {backlog: _backlog, ...members} = side
   const context: TransportContext = {
-    ...side,
+    ...members,
     error: (code, message, {hint = DEFAULT_HINT, ...facts} = {}) => new CliError(code, message, hint, facts),
     spawn: async (server, handlers) => (await import('./server-process.js')).startProcess(server, handlers, side),
     stringify: (message) => stringifyJson(message),

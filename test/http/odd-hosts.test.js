@@ -173,14 +173,35 @@ describe('a hosted server', () => {
   it('that closes each socket after its reply, without saying so, gets the call once', async () => {
     for (const kind of ['legacy', 'sse']) {
       const spent = new Set()
-      const server = await hosted(kind, ({response, socket}) => {
-        if (!spent.has(socket)) return void spent.add(socket)
-        server.seen.pop()
-        return Boolean(response.destroy())
-      })
+      const server = await hosted(
+        kind,
+        ({response, socket}) => {
+          if (!spent.has(socket)) return void spent.add(socket)
+          server.seen.pop()
+          return Boolean(response.destroy())
+        },
+        {isLax: true},
+      )
       await callOnce(server)
       assert.equal(server.sent('tools/call').length, 1)
     }
+  })
+
+  it('that closes the socket just after its list gets the call on another', async () => {
+    const server = await hosted('modern', ({response}) => {
+      const {socket} = response
+      response.on('finish', () => socket.destroy())
+    })
+    for (let count = 0; count < 3; count++) await callOnce(server)
+    assert.equal(server.sent('tools/call').length, 3)
+  })
+
+  it('that has cut one call goes on reusing its sockets', async () => {
+    const server = await hosted('modern', ({params, response}) => params?.arguments?.cut && response.destroy())
+    const {callTool} = connectTo(server)
+    await assert.rejects(callTool({cut: true}), {code: 'CONNECTION_LOST'})
+    for (let count = 0; count < 10; count++) await callTool()
+    assert.ok(server.sockets.length <= 4)
   })
 
   it('that serves one socket at a time answers calls that run side by side', async () => {

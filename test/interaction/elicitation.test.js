@@ -123,7 +123,7 @@ bothWays('a server’s questions', (scenario) => {
     const terminal = box.terminal(['call', 't', '-c', 'c.json', '-t', '1.5', '--answer', 'zip=01'])
     await terminal.sees(/shop asks: Who are you\?/)
     await sleep(1600)
-    await terminal.answers(/In years\nage \(integer; required\): /, 'old')
+    await terminal.answers(/In years\nage \(integer; required; >= 0\): /, 'old')
     await terminal.answers(/age must be integer[^]*age .*: /, '41')
     await terminal.answers(/size .*default: M\): /, '')
     await terminal.answers(/dryRun .*: /, 'yes')

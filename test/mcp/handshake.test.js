@@ -52,10 +52,12 @@ describe('the handshake', () => {
   })
 
   it('tells the server a bridged client’s own capabilities and revision', async () => {
-    const bridged = {capabilities: {sampling: {}}, info: {name: 'editor', version: '2'}, revision: '2025-06-18'}
+    const [info, more] = [{name: 'editor', version: '2'}, {_meta: {a: 1}}]
+    const bridged = {capabilities: {sampling: {}}, info, more, revision: '2025-06-18'}
     const server = serve({bridged, hasStreams: true})
     await server.join().call().connect()
     assert.deepEqual(server.received[0].params, {
+      _meta: {a: 1},
       capabilities: {sampling: {}},
       clientInfo: bridged.info,
       protocolVersion: '2025-06-18',
