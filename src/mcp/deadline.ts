@@ -90,6 +90,6 @@ export class Deadline {
 
   readonly #onTimeout = (): void => {
     const message = `Timed out after ${this.timeout.seconds} s waiting for ${this.awaited}.`
-    this.#controller.abort(new CliError('TIMEOUT', message, 'Allow more with --timeout SECONDS; 0 waits for ever.'))
+    this.#controller.abort(new CliError('TIMEOUT', message, 'Allow more with --timeout TIME; 0 waits for ever.'))
   }
 }

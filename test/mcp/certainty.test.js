@@ -8,7 +8,7 @@ describe('a call', () => {
   it('keeps its clock for a request that outlasts another of its own', async () => {
     const call = serve({on: {'acme/slow': never}})
       .join()
-      .call({timeout: {isHard: true, seconds: 0.2}})
+      .call({startTimeout: {isHard: true, seconds: 0}, timeout: {isHard: true, seconds: 0.2}})
     await call.connect()
     const quick = sendRequest(call, 'ping')
     await assert.rejects(sendRequest(call, 'acme/slow'), {code: 'TIMEOUT'})

@@ -81,7 +81,7 @@ describe('the guards', () => {
 
   it('warn once of a denied name that keeps nothing out', async () => {
     const {callTool, events} = serve({tools}).join({filter: {denied: ['wipe', 'delete_all']}})
-    for (const _ of [1, 2]) await callTool('read_file')
+    for (let count = 0; count < 2; count++) await callTool('read_file')
     const warnings = events.filter(({type}) => type === 'warning').map(({text}) => text)
     assert.deepEqual(warnings, ['The config of memory excludes delete_all, which matches none of its tools.'])
   })

@@ -154,7 +154,7 @@ describe('an odd hosted server', () => {
           kind,
           on('tools/list', ({fail}) => status && fail(status, -32603, 'No')),
         )
-        const calling = textFrom(server, {timeout: {isHard: true, seconds: 0.6}})
+        const calling = textFrom(server, {timeout: {isHard: true, seconds: status ? 0 : 0.6}})
         await assert.rejects(calling, status ? new RegExp(status) : /Timed out/)
         assert.deepEqual(server.sent('tools/call'), [])
       }),
