@@ -129,3 +129,7 @@ export function attempt<T>(step: () => T): T | undefined {
     return undefined
   }
 }
+
+export function attemptAsync<T>(work: () => Promise<T>): Promise<T | undefined> {
+  return work().catch(() => undefined)
+}

@@ -13,6 +13,9 @@ export const MAX_CHECK_MS = 2000
 /** Servers close an idle socket after two seconds or more, so one idle for longer than this may be closing. */
 export const FRESH_SOCKET_MS = 1000
 
+/** A server that asks nothing, and only hands back its `requestState`, gets the request again after this pause. */
+export const STATE_ONLY_PAUSE_MS = 250
+
 /** The longest delay that a timer takes; anything above it fires at once. */
 export const FOREVER_MS = 2 ** 31 - 1
 

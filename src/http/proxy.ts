@@ -6,8 +6,9 @@ import {checkServerIdentity} from 'node:tls'
 import {HttpProxyAgent} from 'http-proxy-agent'
 import {HttpsProxyAgent} from 'https-proxy-agent'
 
-import {CliError, messageOf} from '../errors.js'
 import type {Environment} from '../environment.js'
+import {CliError, messageOf} from '../errors.js'
+import {hasHttpScheme} from '../text/url.js'
 import {isLoopback} from './loopback.js'
 import {bareHost, isExempt} from './no-proxy.js'
 
@@ -16,7 +17,7 @@ export function chooseProxy(url: URL, variable: string, env: Environment): Proxy
   if (isExempt(url, env.no_proxy || env.NO_PROXY || '')) return undefined
   const value = env[variable]!.trim()
   const href = value.includes('://') ? value : `http://${value}`
-  const proxy = /^https?:/i.test(href) && URL.canParse(href) ? new URL(href) : undefined
+  const proxy = hasHttpScheme(href) && URL.canParse(href) ? new URL(href) : undefined
   // A proxy on another machine would reach its own loopback, not ours.
   if (isLoopback(url) && !(proxy && isLoopback(proxy))) return undefined
   if (proxy) return new ProxyRoute(url, proxy, variable)

@@ -1,9 +1,9 @@
 // A remote server as HTTP sees it: follows redirects, and sends its credentials to its own origin only.
-import type {FetchInit, ServerEntry} from '../plugin-api.js'
-import {VERSION} from '../package.js'
 import type {Environment} from '../environment.js'
-import {basicCredentials} from '../text/secrets.js'
 import {now} from '../now.js'
+import {VERSION} from '../package.js'
+import type {FetchInit, ServerEntry} from '../plugin-api.js'
+import {basicCredentials} from '../text/secrets.js'
 import type {Cookies} from './cookies.js'
 import {follow, isHome} from './redirects.js'
 import {type HttpRequest, Sockets} from './request.js'

@@ -1,13 +1,13 @@
 // What a command does when its server wants a login: offers it, goes ahead under --login, or says how to.
-import type {Target} from '../servers/open.js'
+import type {Challenge} from '../auth/challenge.js'
+import {type ClientCredentials, clientCredentialsOf} from '../auth/client-credentials.js'
+import {loginLine} from '../auth/login-line.js'
+import {remoteFor} from '../auth/remote-for.js'
 import {CliError} from '../errors.js'
 import {now} from '../now.js'
+import type {Target} from '../servers/open.js'
 import type {Context} from '../terminal/context.js'
 import {oneLine} from '../text/escape.js'
-import type {Challenge} from '../auth/challenge.js'
-import {loginLine} from '../auth/login-line.js'
-import {type ClientCredentials, clientCredentialsOf} from '../auth/client-credentials.js'
-import {remoteFor} from '../auth/remote-for.js'
 
 export interface LoginPolicy {
   /** Log in without asking. */

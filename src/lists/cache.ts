@@ -4,6 +4,7 @@ import {utimesSync} from 'node:fs'
 import {basename, dirname} from 'node:path'
 import {crc32} from 'node:zlib'
 
+import {attemptAsync} from '../errors.js'
 import {newestFirst} from '../files/prune.js'
 import type {JsonObject} from '../json/values.js'
 import {type ListName, LISTS} from '../mcp/list-kinds.js'
@@ -30,7 +31,7 @@ const ATTEMPT = '.attempt'
 
 /** `items` is the whole list, unfiltered. One that has not changed is not written again. */
 export async function rememberList(owner: Owner, server: Server, list: ListName, items: JsonObject[]): Promise<void> {
-  await quietly(async () => {
+  await attemptAsync(async () => {
     const {path} = await keyOf(owner.env, server, list)
     const json = JSON.stringify(items)
     const stamp = crc32(json).toString(16)
@@ -47,7 +48,7 @@ export function recallList(
   list: ListName,
   {isLoose = false} = {},
 ): Promise<CachedList | undefined> {
-  return quietly(async () => {
+  return attemptAsync(async () => {
     const {path, relatives} = await keyOf(env, server, list)
     const isRelative = (name: string): boolean =>
       !name.endsWith(ATTEMPT) && relatives.some((start) => name.startsWith(basename(start)))
@@ -59,14 +60,14 @@ export function recallList(
 
 /** Lets the next Tab or search know, so that a slow or broken server is not started again and again. */
 export async function noteAttempt(owner: Owner, server: Server, subject: Subject, failure = ''): Promise<void> {
-  await quietly(async () => {
+  await attemptAsync(async () => {
     const {path} = await keyOf(owner.env, server, subject)
     writeCacheFile(path + ATTEMPT, 'attempt', owner.secrets.mask(failure))
   })
 }
 
 export function lastAttempt({env}: Owner, server: Server, subject: Subject): Promise<Attempt | undefined> {
-  return quietly(async () => {
+  return attemptAsync(async () => {
     const file = readCacheFile((await keyOf(env, server, subject)).path + ATTEMPT)
     return file && {ageMs: file.ageMs, failure: file.body.toString() || undefined}
   })
@@ -83,8 +84,4 @@ function itemsIn(body: Buffer, list: ListName): JsonObject[] {
   const {details} = LISTS[list]
   if (!details) return items
   return items.map((item, index) => Object.defineProperty(item, details, {get: () => detailsOf(index)}))
-}
-
-function quietly<T>(work: () => Promise<T>): Promise<T | undefined> {
-  return work().catch(() => undefined)
 }

@@ -37,14 +37,13 @@ export async function request(
  * For a `tools/call` that no list came before: fetches the list if a guard or the headers depend on it.
  * Resolves to those headers.
  */
-export async function prepareRawCall(
+async function prepareRawCall(
   call: Call,
   {arguments: values, name}: JsonObject,
-  reusesList = false,
 ): Promise<Record<string, string> | undefined> {
   const {hasParamHeaders} = await call.channel()
   if (!hasParamHeaders && !needsList(call.requester, name)) return undefined
-  const {definitions} = await currentList(call, reusesList).catch((error: unknown) => {
+  const {definitions} = await currentList(call).catch((error: unknown) => {
     throw toCliError(error).with({unsent: true})
   })
   return hasParamHeaders ? paramHeaders(definitions.find((tool) => tool.name === name)?.inputSchema, values) : undefined

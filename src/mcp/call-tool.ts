@@ -2,9 +2,9 @@
 import {type CliError, hasCode, messageOf, toCliError} from '../errors.js'
 import {HEADER_MISMATCH} from '../json/rpc.js'
 import {asObject, type JsonObject} from '../json/values.js'
+import {now} from '../now.js'
 import {checkArguments, type Validation} from '../schema/check-arguments.js'
 import {oneLine, truncate} from '../text/escape.js'
-import {now} from '../now.js'
 import {Call, type CallOptions} from './call.js'
 import type {Channel} from './channel.js'
 import type {Connection} from './connection.js'
@@ -12,7 +12,7 @@ import {withDoubt} from './failures.js'
 import {refusalOf} from './guard.js'
 import {paramHeaders} from './header-marks.js'
 import {sendRequest, taskIn} from './request.js'
-import {readTool, type Tool} from './tool-cache.js'
+import {DOUBTED_LIST_MS, readTool, type Tool} from './tool-cache.js'
 import {currentList, findTool} from './tools.js'
 
 /** The arguments, or what makes them once the tool's schema is known. */
@@ -51,8 +51,6 @@ export interface ToolOutcome {
 }
 
 const TASK_TTL_MS = {awaited: 3_600_000, detached: 86_400_000}
-// A reused list that is older than this is fetched again before it is allowed to refuse a call.
-const DOUBTED_LIST_MS = 1000
 
 export async function callTool(
   connection: Connection,

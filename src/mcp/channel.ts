@@ -71,7 +71,7 @@ export class Channel {
     else this.layer.send(message, {owner}).catch(() => stream.abort())
   }
 
-  /** For after a result. A legacy server may well answer a modern request, and only the result's form gives it away. */
+  /** Call it after a result. A legacy server may well answer a modern request, and only the result's form gives it away. */
   confirmEra(): void {
     if (this.isAssumed && !this.layer.hasModernResult) throw serverChanged()
     this.isAssumed = false

@@ -11,7 +11,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client'
 
-import {METHOD_NOT_FOUND} from '../json/rpc.js'
+import {isHandshake, METHOD_NOT_FOUND} from '../json/rpc.js'
 import {isObject, type JsonObject} from '../json/values.js'
 import {FOREVER_MS} from '../limits.js'
 import type {Message} from '../plugin-api.js'
@@ -42,7 +42,7 @@ export class LenientClient extends Client {
   readonly envelope: JsonObject
   /** The result of `initialize` or `server/discover`. */
   handshake: JsonObject = {}
-  /** By the ids of the server's open requests. */
+  /** What answers each open request of the server, by its id. */
   readonly #answerers = new Map<unknown, Answerer>()
   readonly #detached = new AbortController()
   #lastTicket = 0
@@ -87,7 +87,7 @@ export class LenientClient extends Client {
   receive(message: JsonObject, method?: string, answer?: Answerer): void {
     const {result} = message
     if (answer && method !== 'ping') this.#answerers.set(message.id, answer)
-    if (isObject(result) && (method === 'initialize' || method === 'server/discover')) this.handshake = result
+    if (isObject(result) && isHandshake(method)) this.handshake = result
     const lacksType = isObject(result) && result.resultType == null && this.getProtocolEra() === 'modern'
     this.#transport.onmessage?.(
       (lacksType ? {...message, result: {...result, resultType: 'complete'}} : message) as never,

@@ -1,7 +1,7 @@
 // `x-mcp-header`: the arguments that a modern server wants mirrored into Mcp-Param-* headers.
 import {ExactNumber} from '../json/exact.js'
 import {asObject, getOwn, isContainer, isObject, type JsonObject} from '../json/values.js'
-import {headerValue} from '../text/header-value.js'
+import {headerValue, isHeaderName} from '../text/header-value.js'
 
 interface Mark {
   header: unknown
@@ -12,7 +12,6 @@ interface Mark {
 }
 
 const MARK = 'x-mcp-header'
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/
 const TYPES: unknown[] = ['boolean', 'integer', 'string']
 // These hold values, in which a member named like the mark is none.
 const DATA_KEYWORDS = ['const', 'default', 'enum', 'examples']
@@ -24,7 +23,7 @@ export function headerMarkFault(inputSchema: unknown): string | undefined {
   for (const {header, isReachable, path, type} of marksIn(inputSchema)) {
     const place = path.join('.') || 'the root'
     if (!isReachable || path.length === 0) return `${place} is not reached through "properties" alone`
-    if (typeof header !== 'string' || !TOKEN.test(header))
+    if (typeof header !== 'string' || !isHeaderName(header))
       return `the mark of ${place} is no header name, which is one word with no spaces`
     if (!TYPES.includes(type)) return `${place} is not of type string, integer or boolean`
     if (seen.has(header.toLowerCase())) return `${header} is the header of two arguments`
@@ -38,7 +37,7 @@ export function paramHeaders(inputSchema: unknown, values: unknown): Record<stri
   for (const {header, isReachable, path} of marksIn(inputSchema)) {
     const value = path.reduce((node, key) => (isObject(node) ? getOwn(node, key) : undefined), values)
     const isPrimitive = ['boolean', 'number', 'string'].includes(typeof value) || value instanceof ExactNumber
-    if (isReachable && isPrimitive && typeof header === 'string' && TOKEN.test(header))
+    if (isReachable && isPrimitive && typeof header === 'string' && isHeaderName(header))
       headers[`Mcp-Param-${header}`] = headerValue(String(value))
   }
   return headers

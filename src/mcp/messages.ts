@@ -4,9 +4,9 @@ import type {CliError} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
 import {methodOf} from '../json/rpc.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
+import {now} from '../now.js'
 import type {Transport} from '../plugin-api.js'
 import {truncate} from '../text/escape.js'
-import {now} from '../now.js'
 import {deferred, settlesWithin} from '../waiting.js'
 import {refusalOf, withoutHiddenTools} from './guard.js'
 import {normalize} from './normalize.js'
@@ -43,7 +43,7 @@ export class MessageLayer {
   failure?: CliError
   /** Whether a result has come that only a server of 2026-07-28 or later would send. */
   hasModernResult = false
-  /** By `now()`. */
+  /** When the last message came, by `now()`. */
   lastReceivedAt = -Infinity
   readonly open = new OpenRequests()
   /** The latest error that named no request. It answers nothing, but may explain a timeout. */
@@ -87,7 +87,7 @@ export class MessageLayer {
     try {
       await this.transport.close()
     } catch {
-      // Nothing more is wanted of it.
+      // The transport is given up either way.
     }
     this.#end()
   }

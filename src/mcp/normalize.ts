@@ -1,9 +1,8 @@
 // Gives a received message the strict envelope that the SDK insists on. What is inside a result stays as it came.
 import {stringifyJson} from '../json/exact.js'
-import {methodOf} from '../json/rpc.js'
+import {INTERNAL_ERROR, isHandshake, methodOf} from '../json/rpc.js'
 import {asObject, asString, isObject, type JsonObject, withoutNulls} from '../json/values.js'
 
-const INTERNAL_ERROR = -32603
 const DEEPEST_CAPABILITY = 4
 
 /** Undefined for JSON that is no message. `request` is the one that a response answers. */
@@ -34,8 +33,7 @@ function normalizeResult(raw: unknown, requestMethod: string | undefined): JsonO
   // A bare value or list of blocks would otherwise be lost.
   if (requestMethod === 'tools/call' && raw !== null && !isObject(raw)) return {content: raw}
   const result = withoutBadMeta(asObject(raw))
-  const isHandshake = requestMethod === 'initialize' || requestMethod === 'server/discover'
-  return isHandshake ? withoutNulls(result, DEEPEST_CAPABILITY) : result
+  return isHandshake(requestMethod) ? withoutNulls(result, DEEPEST_CAPABILITY) : result
 }
 
 function normalizeError(error: unknown): JsonObject {

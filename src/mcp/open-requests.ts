@@ -1,6 +1,6 @@
 // The requests that await their response, and whose a message from the server is.
 import type {CliError} from '../errors.js'
-import {answeredId, isRepeatable} from '../json/rpc.js'
+import {answeredId, isRepeatable, RELATED_TASK, SUBSCRIPTION_ID} from '../json/rpc.js'
 import {asObject, type JsonObject} from '../json/values.js'
 import type {Owner, Received} from './requester.js'
 
@@ -22,8 +22,6 @@ export interface Askers {
   owners: Owner[]
 }
 
-export const RELATED_TASK = 'io.modelcontextprotocol/related-task'
-const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId'
 // A question about a call that was just given up may still be on its way.
 const CANCELLED_CALL_MS = 1000
 

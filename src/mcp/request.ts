@@ -1,8 +1,8 @@
 // Sends one request, and repeats it with the answers for as long as a modern server asks for input.
 import {CliError, findCliError} from '../errors.js'
-import {isRepeatable} from '../json/rpc.js'
+import {isRepeatable, LOG_LEVEL_KEY, URL_ELICITATION_REQUIRED} from '../json/rpc.js'
 import {asArray, asObject, type JsonObject} from '../json/values.js'
-import {MAX_QUESTION_ROUNDS} from '../limits.js'
+import {MAX_QUESTION_ROUNDS, STATE_ONLY_PAUSE_MS} from '../limits.js'
 import {oneLine} from '../text/escape.js'
 import {abortable, sleep} from '../waiting.js'
 import type {Call, Progress} from './call.js'
@@ -20,9 +20,6 @@ export interface RequestOptions {
   owner?: Owner
 }
 
-const URL_ELICITATION_REQUIRED = -32042
-const LOG_LEVEL_KEY = 'io.modelcontextprotocol/logLevel'
-const STATE_ONLY_PAUSE_MS = 250
 /** The level that each legacy server has been asked for. */
 const logLevels = new WeakMap<Channel, string>()
 

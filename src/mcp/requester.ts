@@ -28,13 +28,13 @@ export interface Requester {
   onEvent?(event: ConnectionEvent): void
   /** Takes the responses to its requests, and what belongs to them, in place of the SDK's client. */
   relay?(received: Received): void
-  /** For messages. */
+  /** What errors and warnings call the server. */
   readonly serverName: string
   /** The flags that choose the server, for hints that can be pasted. */
   readonly serverWords?: string[]
 }
 
-/** Whose an open request is. */
+/** Whoever sent an open request, and gets what belongs to it. */
 export interface Owner {
   /** A question that is, or may be, about its request went unanswered. */
   noteDeclined?(isInDoubt: boolean): void
@@ -53,7 +53,7 @@ export interface Owner {
 export interface Received {
   /** With the strict envelope of JSON-RPC, and a response with its request's exact id. */
   message: JsonObject
-  /** Of the request, also for its response. */
+  /** A response has the method of its request. */
   method?: string
   /** Undefined unless the protocol says whose it is. */
   owner?: Owner
@@ -66,7 +66,7 @@ export interface Traffic {
   direction: 'received' | 'refused' | 'sent'
   /** As it was on the wire. */
   message: unknown
-  /** Of the request, also for its response. */
+  /** A response has the method of its request. */
   method?: string
   /** With an owner, only its requester is told. */
   owner?: Owner
@@ -85,7 +85,7 @@ export type ConnectionEvent =
   /** The server has gone, or no longer knows this client, and what was subscribed to is gone with it. */
   | {cause: CliError; type: 'lost'}
   | {method: string; owner?: Owner; params: JsonObject; raw: JsonObject; type: 'notification'}
-  /** Of a bug in a plugin. */
+  /** The stack trace of a bug in a plugin. */
   | {stack: string; type: 'stack'}
   /** The stream of notifications is lost or, with no cause, is back after a gap. */
   | {cause?: CliError; type: 'stream'}

@@ -1,8 +1,8 @@
 // The questions of detached tasks. A legacy server asks each only once, and may do so while nobody waits for the task,
 // so a question is held, and is neither declined nor put to another caller of the server.
+import {RELATED_TASK} from '../json/rpc.js'
 import {asObject, type JsonObject} from '../json/values.js'
 import {abortable, deferred} from '../waiting.js'
-import {RELATED_TASK} from './open-requests.js'
 import type {ElicitHandler} from './requester.js'
 
 interface Question {
@@ -12,7 +12,7 @@ interface Question {
   params: JsonObject
 }
 
-/** Those of one connection. */
+/** The held questions of one connection. */
 export class TaskQuestions {
   readonly #byTask = new Map<string, OpenQuestions>()
 
@@ -30,7 +30,7 @@ export class TaskQuestions {
   }
 }
 
-/** Those of one task. */
+/** The held questions of one task. */
 export class OpenQuestions {
   #arrival = deferred()
   readonly #questions = new Set<Question>()

@@ -21,6 +21,9 @@ export interface ToolList {
   refusal?: CliError
 }
 
+/** A reused list that is older than this is fetched again before it is allowed to refuse a call. */
+export const DOUBTED_LIST_MS = 1000
+
 export class ToolCache {
   /** How often it has been forgotten. A list that was under way meanwhile is already old. */
   changes = 0

@@ -1,9 +1,9 @@
 // A server's tools, and finding one by name.
 import {CliError, findCliError} from '../errors.js'
 import {asObject, type JsonObject} from '../json/values.js'
+import {now} from '../now.js'
 import {oneLine} from '../text/escape.js'
 import {didYouMean} from '../text/suggest.js'
-import {now} from '../now.js'
 import {abortable} from '../waiting.js'
 import type {Call} from './call.js'
 import {listHint, refusalOf} from './guard.js'
@@ -73,10 +73,10 @@ async function fetchAndKeep(call: Call): Promise<ToolList> {
   let list: ToolList
   try {
     const {items, ttlMs} = await fetchList(call, 'tools')
-    const {capabilities = {}, isModern, layer} = connection.current ?? {}
+    const {capabilities = {}, hasParamHeaders, isModern, layer} = connection.current ?? {}
     // Over HTTP the stream that would carry the news is optional, and a modern server tells only subscribers.
     const announcesChanges = !isModern && !layer?.hasPerRequestStream && asObject(capabilities.tools).listChanged
-    const definitions = isModern && layer?.hasPerRequestStream ? items.filter((tool) => isSound(call, tool)) : items
+    const definitions = hasParamHeaders ? items.filter((tool) => isSound(call, tool)) : items
     list = {definitions, fetchedAt: now(), holdsUntil: announcesChanges ? Infinity : askedAt + ttlMs}
   } catch (error) {
     const refusal = findCliError(error)

@@ -11,7 +11,7 @@ export interface TransportName {
 /** `reported` is for an error that was passed to `onerror`; in the other stages it was thrown. */
 export type Stage = 'creating' | 'reported' | 'sending' | 'starting'
 
-const SLIPS = ['RangeError', 'ReferenceError', 'SyntaxError', 'TypeError']
+const BUG_TYPES = ['RangeError', 'ReferenceError', 'SyntaxError', 'TypeError']
 
 export function transportFailure(
   cause: unknown,
@@ -44,7 +44,7 @@ export function transportFailure(
 function isBug(error: unknown, stage: Stage): boolean {
   if (!(error instanceof Error)) return true
   if (error.cause !== undefined && !isBug(error.cause, 'sending')) return false
-  if (SLIPS.includes(error.name)) return true
+  if (BUG_TYPES.includes(error.name)) return true
   // The system and libraries give their errors a code, and `onerror` is how a transport tells of a lost server.
   return stage !== 'reported' && !('code' in error)
 }

@@ -9,6 +9,7 @@ import {Connection} from '../mcp/connection.js'
 import type {BridgedClient} from '../mcp/handshake.js'
 import type {Endpoint, EraMemory} from '../mcp/opening.js'
 import type {FetchResponse, Transport} from '../plugin-api.js'
+import {hasHttpScheme} from '../text/url.js'
 import {createTransport, transportContext} from '../transports/context.js'
 import {REPLAY, type TransportExtension} from '../transports/registry.js'
 import {eraMemory} from './eras.js'
@@ -62,7 +63,7 @@ function endpointOf(target: Target, connection: Connection): Endpoint {
     trace: (line) => connection.emit({line, type: 'trace'}),
   })
 
-  const isHosted = /^https?:/i.test(server.entry.url ?? '')
+  const isHosted = hasHttpScheme(server.entry.url ?? '')
   return {
     bridged,
     eras: isHosted && !target.isAnonymous && !bridged ? erasOf(target, shared) : undefined,

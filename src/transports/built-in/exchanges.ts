@@ -5,7 +5,7 @@ const LINGER_MS = 2000
 const MOST_LINGERING = 32
 
 export class Exchanges {
-  /** Their timers, the oldest first. */
+  /** The exchanges that are no longer needed, each with the timer that ends it. The oldest is first. */
   readonly #lingering = new Map<AbortController, NodeJS.Timeout>()
   readonly #open = new Set<AbortController>()
 

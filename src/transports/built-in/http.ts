@@ -1,5 +1,5 @@
 // Streamable HTTP: a POST for each message, whose response carries what belongs to it, and a GET stream for the rest.
-import {answeredId, isResponse, methodOf} from '../../json/rpc.js'
+import {answeredId, isHandshake, isResponse, methodOf} from '../../json/rpc.js'
 import {asObject, type JsonObject} from '../../json/values.js'
 import type {FetchResponse, Message, ServerEntry, Transport, TransportContext} from '../../plugin-api.js'
 import {deferred, type Deferred, settlesWithin} from '../../waiting.js'
@@ -194,7 +194,8 @@ class HttpTransport implements Transport {
     if (isElsewhere && hintsAtLostSession(reply, message)) throw refusal(this.context, reply, {hint: SESSION_STAYS})
     await this.#session.check(reply, message)
     const answer = answerIn(reply, message)
-    if (!answer) throw refusal(this.context, reply, {tryNext: isHandshake(message) && callsForOtherTransport(response)})
+    if (!answer)
+      throw refusal(this.context, reply, {tryNext: isHandshake(message.method) && callsForOtherTransport(response)})
     this.#deliver(answer, message)
   }
 
@@ -205,7 +206,7 @@ class HttpTransport implements Transport {
     if (!response.ok) return this.#readRefusal(response, message)
     if (message.method === 'initialize') this.#session.id = response.header('mcp-session-id')
     // Many servers redirect /mcp to /mcp/, which would cost a round trip for every message.
-    if (isHandshake(message) && this.#isHome(response.url)) this.url = new URL(response.url)
+    if (isHandshake(message.method) && this.#isHome(response.url)) this.url = new URL(response.url)
 
     let isAnswered = false
     const onMessage = (received: JsonObject): void => {
@@ -226,7 +227,7 @@ class HttpTransport implements Transport {
     for (const received of (await readReply(context, response)).messages) onMessage(received)
     if (isAnswered) return
     // The standalone stream opens only after the handshake, and 2026-07-28 has none.
-    if (response.status === 202 && !isHandshake(message) && !modernRevisionOf(message))
+    if (response.status === 202 && !isHandshake(message.method) && !modernRevisionOf(message))
       return this.#awaitOnStream(request)
     const content = response.header('content-type') ?? 'no content'
     const fault = `The server answered ${String(message.method)} with ${content}, which holds no JSON-RPC reply to it.`
@@ -234,10 +235,6 @@ class HttpTransport implements Transport {
       hint: 'Check that the URL is the MCP endpoint; it often ends in /mcp or /sse.',
     })
   }
-}
-
-function isHandshake({method}: JsonObject): boolean {
-  return method === 'initialize' || method === 'server/discover'
 }
 
 function noStreamToAnswerOn(context: TransportContext, cause: Error): Error {

@@ -23,7 +23,7 @@ export function hintsAtLostSession(reply: Reply, request: JsonObject): boolean {
   return !ok && (GONE.includes(status) || MENTION.test(reply.text))
 }
 
-/** The same, for a request that reaches no tool. Under most statuses, "session" may still be a database's. */
+/** Whether the reply to a request that reaches no tool shows it for certain. Under most statuses, "session" may still be a database's. */
 export function provesLostSession(reply: Reply, request: JsonObject): boolean {
   if (!hintsAtLostSession(reply, request)) return false
   const {status} = reply.response

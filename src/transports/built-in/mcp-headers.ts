@@ -1,5 +1,5 @@
 // The Mcp-* headers of a request over Streamable HTTP.
-import {PROTOCOL_VERSION_KEY} from '../../json/rpc.js'
+import {revisionIn} from '../../json/rpc.js'
 import {asObject, asString, type JsonObject} from '../../json/values.js'
 import {headerValue} from '../../text/header-value.js'
 
@@ -37,6 +37,6 @@ export function mcpHeaders(agreed: Agreed, message: JsonObject = {}): Record<str
 }
 
 /** Under 2026-07-28 each request names its revision. */
-export function modernRevisionOf({id, params}: JsonObject): string | undefined {
-  return id === undefined ? undefined : asString(asObject(asObject(params)._meta)[PROTOCOL_VERSION_KEY])
+export function modernRevisionOf(message: JsonObject): string | undefined {
+  return message.id === undefined ? undefined : asString(revisionIn(message))
 }

@@ -5,6 +5,7 @@ import type {JsonObject} from '../../json/values.js'
 import {MAX_MESSAGE_BYTES, tooLarge} from '../../limits.js'
 import type {FetchResponse, ServerEntry, TransportContext, TransportErrorFacts} from '../../plugin-api.js'
 import {truncate} from '../../text/escape.js'
+import {hasHttpScheme} from '../../text/url.js'
 import {deferred, settlesWithin} from '../../waiting.js'
 import {EVENT_STREAM, isEventStream, readEvents} from './event-stream.js'
 import type {Exchanges} from './exchanges.js'
@@ -22,7 +23,7 @@ const WITH_USER_DATA = ['prompts/get', 'tasks/update', 'tools/call']
 const BODY_END_MS = 100
 
 export function urlOf({url}: ServerEntry, context: TransportContext): URL {
-  if (url !== undefined && /^https?:/i.test(url) && URL.canParse(url)) return new URL(url)
+  if (url !== undefined && hasHttpScheme(url) && URL.canParse(url)) return new URL(url)
   throw context.error('USAGE', 'This transport needs an http:// or https:// URL.', {
     hint: 'Drop --transport, or give such a URL.',
   })

@@ -1,7 +1,7 @@
 // Finds the messages in what a server wrote, among whatever else it printed there.
-import type {Message, TransportContext} from '../../plugin-api.js'
 import {endOfObject} from '../../json/scan.js'
 import {isObject, type JsonObject} from '../../json/values.js'
+import type {Message, TransportContext} from '../../plugin-api.js'
 
 export const SERVER_MESSAGE = 'A message from the server'
 

@@ -51,7 +51,7 @@ export async function followStream(
 
     await sleep(Math.min(retryMs ?? FIRST_PAUSE_MS * 2 ** failures, FOREVER_MS), signal)
     response = await get(lastEventId).catch((error: Error & {code?: unknown}) => {
-      // Asking again does not mend a refused login, and no new login may send the request a second time.
+      // Asking again does not fix a refused login, and no new login may send the request a second time.
       if (String(error.code).startsWith('AUTH_')) throw streamCut(context)
       return undefined
     })

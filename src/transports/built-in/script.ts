@@ -3,7 +3,7 @@ import {existsSync, statSync} from 'node:fs'
 import {basename, dirname, join, resolve} from 'node:path'
 import {pathToFileURL} from 'node:url'
 
-import type {Environment} from '../../environment.js'
+import {type Environment, IS_WINDOWS} from '../../environment.js'
 import {findProgram} from '../../files/programs.js'
 import {type Language, languageOf, readShebang} from '../../files/scripts.js'
 import {isModule, NODE_PROJECT, PYTHON_PROJECT, toolFolders} from '../../files/tool-folders.js'
@@ -12,8 +12,6 @@ import type {ServerEntry, Transport, TransportContext} from '../../plugin-api.js
 /** The words before the script's path, and the variables that they need. */
 type Runner = string[] & {env?: Record<string, string>}
 type Interpreter = (script: string, server: ServerEntry, context: TransportContext) => Runner
-
-const IS_WINDOWS = process.platform === 'win32'
 
 const python: Interpreter = (script, {cwd, env = {}}) => {
   const inVenv = toolFolders(script, PYTHON_PROJECT)
