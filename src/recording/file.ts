@@ -1,5 +1,5 @@
 // Appends to a recording. The file is opened anew for each line, so it may be rotated or removed at any time.
-import {closeSync, constants, fchmodSync, fstatSync, openSync, readSync, writevSync} from 'node:fs'
+import {closeSync, constants, fchmodSync, fstatSync, openSync, readSync, type Stats, writevSync} from 'node:fs'
 
 import {CliError, findCliError, systemReason} from '../errors.js'
 import {OPENING} from '../json/recording.js'
@@ -12,17 +12,26 @@ const LINE_FEED = 10
 const SETTLE_MS = 100
 
 export class RecordingFile {
+  /** The file as the last line left it. */
+  #last?: Pick<Stats, 'ino' | 'size'>
+
   constructor(
     readonly path: string,
     private readonly followsLinks = true,
   ) {}
 
-  /** A line is one write, which the system does not mix with that of another process. */
-  append(pieces: string[]): void {
-    this.#use((file, size) => {
+  /**
+   * A line is one write, which the system does not mix with that of another process.
+   * Returns true if the earlier lines are no longer in the file, as after a rotation.
+   */
+  append(pieces: string[]): boolean {
+    return this.#use((file, {ino, size}) => {
       const buffers = [...(endsInCutLine(file, size) ? ['\n'] : []), ...pieces].map((piece) => Buffer.from(piece))
       const length = buffers.reduce((total, buffer) => total + buffer.length, 0)
       if (writevSync(file, buffers) < length) throw new Error('there was room for only a part of a line')
+      const last = this.#last
+      this.#last = {ino, size: size + length}
+      return last !== undefined && (ino !== last.ino || size < last.size)
     })
   }
 
@@ -31,7 +40,7 @@ export class RecordingFile {
     this.#use(() => {})
   }
 
-  #use(work: (file: number, size: number) => void): void {
+  #use<T>(work: (file: number, stats: Stats) => T): T {
     const {followsLinks, path} = this
     let file: number | undefined
     try {
@@ -40,7 +49,7 @@ export class RecordingFile {
       if (!stats.isFile()) throw notAFile(path)
       if (!isRecording(file)) throw notARecording(path)
       if (stats.mode & 0o077) fchmodSync(file, PRIVATE)
-      work(file, stats.size)
+      return work(file, stats)
     } catch (cause) {
       const message = `Cannot write the recording ${path}: ${systemReason(cause)}.`
       const hint = 'Check its folder, its permissions and the free space, or record to another file.'

@@ -22,14 +22,14 @@ export function newPath() {
 }
 
 /** One command that uses the server and records. `tape` takes its lines, and refuses them once it `isFull`. */
-export function recordOn(server, {isShared = false, tape = [], ...members} = {}) {
+export function recordOn(server, {file, isShared = false, tape = [], ...members} = {}) {
   const warnings = []
   const context = {secrets: new Secrets(), warn: (text) => warnings.push(text)}
   const append = (pieces) => {
     if (tape.isFull) throw new Error('The disk is full.')
     tape.push(pieces.join(''))
   }
-  const options = {context, file: {append, path: 'tape'}, isShared, server: 'memory'}
+  const options = {context, file: file ?? {append, path: 'tape'}, isShared, server: 'memory'}
   const {onTraffic} = new Recorder(server.connection, options)
   server.connection.observers.add(onTraffic)
   const onEvent = (event) => event.type === 'traffic' && event.owner && onTraffic(event)

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict'
-import {chmodSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync} from 'node:fs'
+import {chmodSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, truncateSync, writeFileSync} from 'node:fs'
 import {dirname} from 'node:path'
 
+import {sendRequest} from '../../src/mcp/request.ts'
 import {RecordingFile} from '../../src/recording/file.ts'
 import {serverLabel} from '../../src/recording/server-label.ts'
 import {Secrets} from '../../src/text/secrets.ts'
@@ -59,6 +60,31 @@ describe('the recorder', () => {
       refused.map(({message}) => message.params.arguments),
       [{n: 1}, {n: 2}],
     )
+  })
+
+  it('writes a call that read-only refuses because the list failed', async () => {
+    const server = serve({on: {'tools/list': (_, peer) => peer.fail(-32603, 'cannot list')}})
+    const user = recordOn(server, {filter: {isReadOnly: true}})
+    await assert.rejects(user.callTool('t', {n: 1}), {code: 'RPC_ERROR', message: /cannot list/})
+    const {direction, message} = user.lines().at(-1)
+    assert.deepEqual([direction, message.params], ['refused', {arguments: {n: 1}, name: 't'}])
+  })
+
+  it('gives a file that was rotated the handshake and the tools again, so that it can be replayed', async () => {
+    for (const isModern of [false, true]) {
+      const path = newPath()
+      const user = recordOn(serve({isModern}), {file: new RecordingFile(path)})
+      // As a bridge's client does, which leaves the connection no list.
+      const send = (method, params) => sendRequest(user.call(), method, params)
+      await send('tools/list', {})
+      for (const rotate of [() => renameSync(path, newPath()), () => rmSync(path), () => truncateSync(path)]) {
+        rotate()
+        await send('tools/call', {arguments: {n: 1}, name: 't'})
+        const client = replay(readFileSync(path))
+        assert.equal(await client.text({n: 1}), '{"n":1}')
+        assert.deepEqual((await client.request('tools/list', {})).tools, [{name: 't'}])
+      }
+    }
   })
 
   it('warns once of a message that holds a credential, and leaves it as it is', async () => {

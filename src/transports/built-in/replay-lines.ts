@@ -4,6 +4,7 @@ import {readFileSync, statSync} from 'node:fs'
 
 import {getBOMEncoding} from '@exodus/bytes/encoding-lite.js'
 
+import {announceIfLarge} from '../../json/large-texts.js'
 import {type LineHead, OPENING, RECORDING_VERSION, VERSION_KEY} from '../../json/recording.js'
 import {endOfObject} from '../../json/scan.js'
 import {asObject, isObject, type JsonObject} from '../../json/values.js'
@@ -32,7 +33,9 @@ export function readRecording(path: string, context: Context): Buffer {
     throw context.error('LIMIT', `${path} is larger than the limit of 1 GiB for a replay.`, {
       hint: 'Keep only the lines that you need, with grep or jq.',
     })
-  return readFileSync(path)
+  const bytes = readFileSync(path)
+  announceIfLarge(bytes)
+  return bytes
 }
 
 /** `name` is for messages. A line that a kill or a full disk cut short is passed over. */
