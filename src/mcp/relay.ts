@@ -53,6 +53,8 @@ export interface RelayListener {
   onLost?(cause: CliError): void
   onNotification(notification: Payload): void
   onQuestion(question: Question): void
+  /** It is the server's one client and can be asked at any time, so it gets every request of the server. */
+  readonly takesAll?: boolean
 }
 
 type Headers = Record<string, string>
@@ -110,7 +112,11 @@ export class Relay {
     /** Its requester has joined the connection already, and so hears the events that are everybody's. */
     private readonly options: CallOptions,
   ) {
-    this.#requester = {...options.requester, relay: (received): void => this.#onQuestion(received)}
+    this.#requester = {
+      ...options.requester,
+      relay: (received): void => this.#onQuestion(received),
+      takesAll: (): boolean => this.#listener?.takesAll === true,
+    }
     this.#leave = connection.join({...this.#requester, onEvent: (event) => this.#onEvent(event)})
   }
 

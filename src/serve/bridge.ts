@@ -18,9 +18,9 @@ export type ToolCheck = (tool?: JsonObject) => Reply | undefined
 
 /** What `initialize` says of its client. */
 export function declaredBy({params = {}}: Payload): BridgedClient {
-  const {capabilities, clientInfo, protocolVersion} = params
+  const {capabilities, clientInfo, protocolVersion, ...more} = params
   const revision = REVISIONS.find((known) => known === protocolVersion && !isModern(known)) ?? NEWEST_LEGACY
-  return {capabilities: asObject(capabilities), info: isObject(clientInfo) ? clientInfo : undefined, revision}
+  return {capabilities: asObject(capabilities), info: isObject(clientInfo) ? clientInfo : undefined, more, revision}
 }
 
 export class Bridge {
@@ -42,6 +42,11 @@ export class Bridge {
     this.isModern = isModern(declared.revision!)
     this.#client = new Client(declared, deliver)
     this.#upstream = new Upstream(backend, this.#client)
+  }
+
+  /** Answers a request of the server in the client's place. */
+  answer(id: unknown, reply: Reply): void {
+    this.#client.onAnswer(id, reply)
   }
 
   /** Fails what is open, and ends the server unless it is kept. */

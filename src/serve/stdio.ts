@@ -1,11 +1,13 @@
 // Serves one client on stdin and stdout, a message a line.
-import {type CliError} from '../errors.js'
+import {CliError} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
 import {LineSplitter} from '../json/framing.js'
 import type {JsonObject} from '../json/values.js'
+import {MAX_MESSAGE_BYTES} from '../limits.js'
 import type {BridgedClient} from '../mcp/handshake.js'
 import {escapeControls} from '../text/escape.js'
 import {abortable, deferred, settlesWithin} from '../waiting.js'
+import {Backlog} from './backlog.js'
 import {Bridge, declaredBy} from './bridge.js'
 import type {Outlet} from './client.js'
 import {declaredIn, envelopeFault, hasEnvelope, revisionFault} from './envelope.js'
@@ -22,11 +24,17 @@ export async function serveStdio(backend: Backend): Promise<void> {
   const {caller, signal, stdout} = backend.context
   const ended = deferred()
   let written: Promise<void> = Promise.resolve()
-  const client = new StdioClient(backend, (message) => {
+  const backlog = new Backlog()
+  // A kept server has other clients, so it does not wait for this one.
+  const client = new StdioClient(backend.isKept ? backend : {...backend, backlog}, (message) => {
+    if (backend.isKept && backlog.bytes > MAX_MESSAGE_BYTES) return ended.reject(stoppedReading())
     const line = `${stringifyJson(message)}\n`
     // As bytes it is one write, which no other message can come between.
-    written = stdout.bytes(Buffer.from(stdout.isTerminal ? escapeControls(line, false) : line))
-    written.catch(ended.reject)
+    const bytes = Buffer.from(stdout.isTerminal ? escapeControls(line, false) : line)
+    const {length} = bytes
+    backlog.add(length)
+    written = stdout.bytes(bytes)
+    written.then(() => backlog.remove(length), ended.reject)
   })
 
   const splitter = new LineSplitter('A message from the client')
@@ -40,6 +48,8 @@ export async function serveStdio(backend: Backend): Promise<void> {
   const onData = (chunk: Buffer): void => read(() => splitter.push(chunk))
   const onEnd = (): void => {
     read(() => [splitter.end()])
+    // The time for the last replies is the server's, and must not go on waiting for the reader.
+    backlog.lift()
     void settlesWithin(client.drained(), LAST_REPLIES_MS).then(() => ended.resolve())
   }
   const stdin = caller.stdin().on('data', onData).once('end', onEnd).on('error', onEnd)
@@ -47,9 +57,15 @@ export async function serveStdio(backend: Backend): Promise<void> {
     await abortable(ended.promise, signal)
   } finally {
     stdin.off('data', onData).pause()
+    backlog.lift()
     await client.close()
   }
   await written
+}
+
+function stoppedReading(): CliError {
+  const hint = 'A kept server does not wait for one client. Read stdout faster, or drop --keep-alive and --session.'
+  return new CliError('LIMIT', 'The client has left more than the limit of 256 MiB unread.', hint)
 }
 
 /** The client says which era it is of with its first request, and may start again with `initialize`. */

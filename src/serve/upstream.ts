@@ -7,6 +7,7 @@ import type {ConnectionEvent} from '../mcp/requester.js'
 import {capabilitiesOf, isModern, NEWEST_LEGACY} from '../mcp/revisions.js'
 import type {Context} from '../terminal/context.js'
 import {abortable} from '../waiting.js'
+import type {Backlog} from './backlog.js'
 import type {Client} from './client.js'
 import {LegacyToLegacy} from './eras/legacy-to-legacy.js'
 import {ModernToModern} from './eras/modern-to-modern.js'
@@ -14,6 +15,8 @@ import type {Ends, Route} from './eras/route.js'
 
 /** How the command reaches its server. */
 export interface Backend {
+  /** Of the server's one client, for whom the server then waits. */
+  backlog?: Backlog
   context: Context
   /** Whether the server is kept alive, and so may have other clients. */
   isKept: boolean
@@ -121,11 +124,11 @@ export class Upstream {
   }
 }
 
-function relayFor(interaction: Interaction, {context, isKept}: Backend): Relay {
+function relayFor(interaction: Interaction, {backlog, context, isKept}: Backend): Relay {
   const {connection, listeners, options, requester, settings} = interaction
   listeners.add((event) => {
     // An editor keeps a server's stderr as its log. Under -v it is shown already.
-    if (event.type === 'log' && settings.verbosity === 0) context.stderr.line(event.line)
+    if (event.type === 'log' && settings.verbosity === 0) context.stderr.log(event.line)
   })
   // A command's own notice of this tells how to answer with flags, which a bridge does not have.
   const onEvent = (event: ConnectionEvent): void =>
@@ -137,7 +140,14 @@ function relayFor(interaction: Interaction, {context, isKept}: Backend): Relay {
   const caller = isKept ? {} : requester.caller
   return new Relay(connection, {
     meta: Object.keys(settings.meta ?? {}).length > 0 ? settings.meta : undefined,
-    requester: {...requester, caller, logLevel: undefined, onElicit: undefined, onEvent},
+    requester: {
+      ...requester,
+      backlog: () => backlog?.caughtUp,
+      caller,
+      logLevel: undefined,
+      onElicit: undefined,
+      onEvent,
+    },
     signal: options.signal,
     // The client has a clock of its own, so there is none here unless the user set one.
     timeout: settings.timeout.isHard ? settings.timeout : NO_TIMEOUT,

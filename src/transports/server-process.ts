@@ -8,11 +8,12 @@ import {CliError, codeOf, messageOf} from '../errors.js'
 import {findProgram, isPath} from '../files/programs.js'
 import {spawnProgram} from '../files/spawn.js'
 import {isFile, isFolder} from '../files/stats.js'
-import type {ProcessHandlers, ServerEntry, ServerProcess, TransportContext} from '../plugin-api.js'
+import type {ProcessHandlers, ServerEntry, ServerProcess} from '../plugin-api.js'
 import {deferred, settlesWithin} from '../waiting.js'
+import type {ConnectionSide} from './context.js'
 import {ProcessTree} from './process-tree.js'
 
-type Reporter = Pick<TransportContext, 'forgive' | 'log'>
+type Reporter = Pick<ConnectionSide, 'backlog' | 'forgive' | 'log'>
 
 // A process that the server started may hold its pipes open, so their end is not awaited for long.
 const LAST_WORDS_MS = 300
@@ -43,21 +44,32 @@ function watch(child: ChildProcessWithoutNullStreams, handlers: ProcessHandlers,
   const tree = new ProcessTree(child)
   // A write fails only when the server has gone, and its exit tells more than EPIPE would.
   child.stdin.on('error', () => {})
-  child.stdout.on('data', (chunk: Buffer) => handlers.onData(chunk))
+  let isOver = false
+  child.stdout.on('data', (chunk: Buffer) => {
+    handlers.onData(chunk)
+    const backlog = isOver ? undefined : reporter.backlog?.()
+    if (!backlog) return
+    child.stdout.pause()
+    void backlog.then(() => child.stdout.resume())
+  })
   readLog(child.stderr, (line) => reporter.log(line))
 
   const closed = new Promise((resolve) => child.once('close', resolve))
-  let isOver = false
+  // What is left in the pipe is read, however far behind its reader is.
+  const finish = (): void => {
+    isOver = true
+    child.stdout.resume()
+  }
   const reportExit = (): void => {
     if (!isOver) void settlesWithin(closed, LAST_WORDS_MS).then(() => handlers.onExit(exitFailure(child)))
-    isOver = true
+    finish()
   }
   child.once('exit', reportExit)
   child.stdout.once('end', reportExit)
 
   return {
     async end(): Promise<void> {
-      isOver = true
+      finish()
       const leftInTime = await tree.end(() => child.stdin.end())
       if (!leftInTime) reporter.forgive('lingered', 'The server did not exit when its input ended, and was killed.')
       for (const stream of child.stdio) stream?.destroy()

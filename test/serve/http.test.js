@@ -150,6 +150,21 @@ describe('legacy clients on a port', () => {
     assert.deepEqual([one.server.sent('tools/call').length, one.server.sent('notifications/cancelled')], [1, []])
   })
 
+  bridged('get the server’s ping on an open stream, and without one have it answered for them', async (bench) => {
+    const answers = []
+    const one = bench({on: {'acme/hint': (_, peer) => void peer.ask('ping').then((answer) => answers.push(answer))}})
+    const url = await one.onPort()
+    const headers = await session(url)
+    await exchange(url, {method: 'acme/hint'}, headers)
+    await until(() => answers.length === 1)
+    const stream = await exchange(url, undefined, headers)
+    await exchange(url, {method: 'acme/hint'}, headers)
+    const {id} = await until(() => stream.messages()[0])
+    await exchange(url, {id, result: {acme: 1}}, headers)
+    await until(() => answers.length === 2)
+    assert.deepEqual(answers, [{}, {acme: 1}])
+  })
+
   bridged('get a batch for a batch, and a stream if they take nothing else', async (bench) => {
     const url = await bench().onPort()
     const headers = await session(url, {}, '2025-03-26')

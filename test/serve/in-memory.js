@@ -79,7 +79,8 @@ export class Bench {
 
   #start() {
     const [output, stdin] = [{stderr: '', stdout: ''}, new PassThrough()]
-    const sink = (name) => ({isTerminal: false, write: async (text) => void (output[name] += text)})
+    // A test may set `output.read` to a promise, and the client reads nothing until it settles.
+    const sink = (name) => ({isTerminal: false, write: async (text) => ((output[name] += text), output.read)})
     const caller = {env: this.env, stdin: () => stdin, stdinIsTerminal: () => false}
     const context = new Context({...caller, stderr: sink('stderr'), stdout: sink('stdout')})
     const backend = {

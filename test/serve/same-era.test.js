@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 
+import {deferred} from '../../src/waiting.ts'
 import {FORM, never, said} from '../mcp/in-memory.js'
 import {until} from '../support/processes.js'
 import {bridged, enveloped, hello, key, textOf} from './in-memory.js'
@@ -46,6 +47,44 @@ describe('a bridge between a legacy client and a legacy server', () => {
     assert.deepEqual((await client.ask('acme/fail')).error, error)
     client.send({method: 'acme/hint', params: {a: 1}})
     assert.deepEqual((await until(() => one.server.sent('acme/hint')[0])).params, {a: 1})
+  })
+
+  bridged('passes the _meta and the unknown members of initialize', async (bench) => {
+    const one = bench()
+    const params = {...hello(), _meta: {'acme/tenant': 'a'}, acme: 1}
+    await one.onStdio().ask('initialize', params)
+    assert.deepEqual(one.server.sent('initialize')[0].params, params)
+  })
+
+  bridged('passes the server’s ping, and a question that comes just after a cancellation', async (bench) => {
+    const on = {'acme/ask': asking('ping'), 'acme/hint': (_, peer) => void peer.ask('roots/list'), 'tools/call': never}
+    const client = bench({on}).onStdio()
+    await client.greet({roots: {}})
+    const reply = client.ask('acme/ask')
+    client.send({id: (await client.next('ping')).id, result: {acme: 1}})
+    assert.equal(textOf(await reply), '{"acme":1}')
+
+    client.send({id: 1, method: 'tools/call', params: {name: 't'}})
+    client.send({method: 'notifications/cancelled', params: {requestId: 1}})
+    client.send({method: 'acme/hint'})
+    await client.next('roots/list')
+  })
+
+  bridged('makes the server wait for a slow reader, unless it is kept or stdin has ended', async (bench) => {
+    for (const [isKept, ending] of [[false, 'read'], [false, 'stdin'], [true]]) {
+      const one = bench({on: {'tools/call': () => said('x'.repeat(2_000_000))}}, {isKept})
+      const client = one.onStdio()
+      await client.greet()
+      const reading = deferred()
+      client.output.read = reading.promise
+      await client.call()
+      const {backlog} = one.server.connection
+      assert.equal(backlog === undefined, isKept)
+      if (ending === 'read') reading.resolve()
+      if (ending === 'stdin') client.stdin.end()
+      await backlog
+      reading.resolve()
+    }
   })
 
   bridged('holds what the server says early until the client has finished its handshake', async (bench) => {

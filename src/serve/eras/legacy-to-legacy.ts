@@ -12,6 +12,10 @@ export class LegacyToLegacy implements Route {
 
   constructor(private readonly ends: Ends) {}
 
+  get takesAll(): boolean {
+    return !this.ends.isShared
+  }
+
   close(): void {
     this.#closed.abort()
   }

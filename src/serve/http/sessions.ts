@@ -157,7 +157,9 @@ class Session {
   /** What belongs to no request goes on the GET stream. A client that has none gets it with any reply. */
   #deliver(message: JsonObject): void {
     if (this.#stream?.send(message) || [...this.#exchanges].some((exchange) => exchange.send(message))) return
-    if (this.#undelivered.push(message) > MOST_UNDELIVERED) this.#undelivered.shift()
+    // A client need not keep a stream open, and a server may leave if its ping is not answered.
+    if (message.method === 'ping') this.bridge.answer(message.id, {result: {}})
+    else if (this.#undelivered.push(message) > MOST_UNDELIVERED) this.#undelivered.shift()
   }
 
   #hold(exchange: Exchange): void {
