@@ -48,6 +48,8 @@ export const PATCHES = [
     /this\.debug = (\(0, logger_1\.makeDebug\)\(.*\));/g,
     'this.debug = (...args) => $1(...args);',
   ],
+  // Setting up stdout can wait until there is a result. terminal/process-caller.ts handles its errors.
+  [`${OCLIF}/command.js`, 1, /^process\.stdout\.on\('error', [^]*?^\}\);$/gm, ''],
 
   // The SDK builds some 200 zod schemas as it loads, and a call uses a dozen.
   ...Object.entries({

@@ -48,11 +48,11 @@ export class Schedule {
     const stop = this.#stop.signal
     try {
       for (;;) {
-        while (!this.#hasRoom()) await this.#change()
+        // The next line is read while the server works, which is once the last call has gone out.
+        if (!this.#hasRoom()) await new Promise(setImmediate)
         if (stop.aborted || signal.aborted) break
         const next = await abortable(lines.next(), stop)
         if (next.done) break
-        // Large outcomes may have come while the line was awaited.
         while (!this.#hasRoom()) await this.#change()
         if (stop.aborted || signal.aborted) break
         void this.#start(next.value)

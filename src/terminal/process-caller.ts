@@ -71,7 +71,7 @@ function sinkOf(descriptor: number, open: () => NodeJS.WriteStream): Sink {
       new Promise((done, fail) => {
         // Node's stream for a file ignores a short write, which is how a full disk first shows.
         if (stats.isFile()) return done(writeFileSync(descriptor, data))
-        // The callback gets each error. oclif's own listener would throw it.
+        // The callback gets each error. The listener of a plugin's own oclif would throw it.
         stream ??= open()
           .removeAllListeners('error')
           .on('error', () => {})
