@@ -41,10 +41,10 @@ async function prepareRawCall(
   call: Call,
   {arguments: values, name}: JsonObject,
 ): Promise<Record<string, string> | undefined> {
-  const {hasParamHeaders} = await call.channel()
-  if (!hasParamHeaders && !needsList(call.requester, name)) return undefined
+  const {isModernHttp} = await call.channel()
+  if (!isModernHttp && !needsList(call.requester, name)) return undefined
   const {definitions} = await currentList(call).catch((error: unknown) => {
     throw toCliError(error).with({unsent: true})
   })
-  return hasParamHeaders ? paramHeaders(definitions.find((tool) => tool.name === name)?.inputSchema, values) : undefined
+  return isModernHttp ? paramHeaders(definitions.find((tool) => tool.name === name)?.inputSchema, values) : undefined
 }

@@ -155,12 +155,12 @@ async function start(
       call,
       'tools/call',
       params,
-      channel.hasParamHeaders ? {headers: paramHeaders(inputSchema, values)} : undefined,
+      channel.isModernHttp ? {headers: paramHeaders(inputSchema, values)} : undefined,
     )
 
   const result = await send(tool).catch(async (error: CliError) => {
     // The headers are checked before the tool runs, and the list that they came from may be out of date.
-    if (!channel.hasParamHeaders || error.facts?.rpcCode !== HEADER_MISMATCH) throw error
+    if (!channel.isModernHttp || error.facts?.rpcCode !== HEADER_MISMATCH) throw error
     call.connection.tools.forget()
     const list = await currentList(call).catch(() => undefined)
     const fresh = list?.definitions.find(({name}) => name === tool.name)

@@ -41,13 +41,13 @@ export class Channel {
     return asObject(this.client.handshake.capabilities)
   }
 
-  /** Whether marked arguments are mirrored into Mcp-Param-* headers. */
-  get hasParamHeaders(): boolean {
-    return this.isModern && this.layer.hasPerRequestStream
-  }
-
   get instructions(): string | undefined {
     return asString(this.client.handshake.instructions)
+  }
+
+  /** If so, headers mirror a request's marked arguments, and closing its stream cancels it. */
+  get isModernHttp(): boolean {
+    return this.isModern && this.layer.hasPerRequestStream
   }
 
   get serverInfo(): JsonObject {
@@ -67,7 +67,7 @@ export class Channel {
       params: this.#enveloped({...params, requestId: id}),
     }
     // Under 2026-07-28, closing a request's own stream is its cancellation.
-    if (this.isModern && this.layer.hasPerRequestStream) stream.abort()
+    if (this.isModernHttp) stream.abort()
     else this.layer.send(message, {owner}).catch(() => stream.abort())
   }
 

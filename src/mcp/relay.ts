@@ -1,10 +1,10 @@
 // Passes a bridged client's messages to a server and back, on the message layer, with no member or digit changed.
 // Only ids and progress tokens are replaced, since other clients may share the connection.
 import {type CliError, toCliError} from '../errors.js'
-import {SUBSCRIPTION_ID} from '../json/rpc.js'
-import {asObject, isObject, type JsonObject} from '../json/values.js'
+import {HEADER_MISMATCH, INTERNAL_ERROR, SUBSCRIPTION_ID} from '../json/rpc.js'
+import {asObject, type JsonObject} from '../json/values.js'
 import {now} from '../now.js'
-import {deferred, type Deferred} from '../waiting.js'
+import {deferred} from '../waiting.js'
 import {Call, type CallOptions} from './call.js'
 import type {Channel} from './channel.js'
 import type {Connection} from './connection.js'
@@ -12,87 +12,27 @@ import {type Deadline, interruption, type Timeout} from './deadline.js'
 import {withDoubt} from './failures.js'
 import {needsList, refusalOf} from './guard.js'
 import {paramHeaders} from './header-marks.js'
+import {Relayed} from './relay-call.js'
+import {
+  type Payload,
+  payloadOf,
+  type Question,
+  type RelayListener,
+  type Reply,
+  replyIn,
+  type Sender,
+} from './relay-messages.js'
 import {InOrder} from './relay-order.js'
 import type {ConnectionEvent, Owner, Received, Requester} from './requester.js'
-import type {ToolList} from './tool-cache.js'
+import {DOUBTED_LIST_MS, type ToolList} from './tool-cache.js'
 import {currentList} from './tools.js'
-
-export type Reply = {error: JsonObject; result?: undefined} | {error?: undefined; result: JsonObject}
-
-/** A request or a notification, less its id. */
-export interface Payload {
-  method: string
-  params?: JsonObject
-}
-
-/** A request of the server. */
-export interface Question extends Payload {
-  answer(reply: Reply): void
-  /** The server has cancelled it, or has gone. `params` are those of the cancellation. */
-  onWithdrawn?: (params: JsonObject) => void
-}
-
-/** Who waits for a request. Its handlers return false for a message that they leave to the relay's listener. */
-export interface Sender {
-  /** Set when the request may be from another client than the relay's other requests. */
-  readonly caller?: object
-  onNotification?(notification: Payload): boolean
-  onQuestion?(question: Question): boolean
-  /** Its reason is an error, or the params of the client's cancellation. */
-  readonly signal: AbortSignal
-  /**
-   * In place of a listener on `signal`, which then need never be made: on Node 20 each signal keeps all that it refers
-   * to alive until a full garbage collection. Returns the function that ends the watch.
-   */
-  watch?(onAbort: () => void): () => void
-}
-
-/** Takes what belongs to no request. */
-export interface RelayListener {
-  /** The server has gone or has forgotten this client, and with it the log level and the subscriptions. */
-  onLost?(cause: CliError): void
-  onNotification(notification: Payload): void
-  onQuestion(question: Question): void
-  /** It is the server's one client and can be asked at any time, so it gets every request of the server. */
-  readonly takesAll?: boolean
-}
 
 type Headers = Record<string, string>
 
 export const NO_TIMEOUT: Timeout = {isHard: true, seconds: 0}
 
-const HEADER_MISMATCH = -32020
 const CHANGES = /^notifications\/(?:\w+\/list_changed|resources\/updated)$/
-// A list that is older than this is fetched again before it is allowed to refuse a call.
-const DOUBTED_LIST_MS = 1000
 const MOST_TASK_TOKENS = 1000
-
-/** A request on its way. The relay gives it up itself, so its call has only the signal of the whole command. */
-class Relayed extends Call {
-  /** Its latest sending. */
-  exchange?: Deferred<Reply> & {channel: Channel; id: number; stream: AbortController}
-  isGivenUp = false
-
-  constructor(
-    connection: Connection,
-    options: CallOptions,
-    readonly request: Payload,
-    readonly sender: Sender,
-  ) {
-    super(connection, options)
-  }
-
-  /** As the client gave it. */
-  get progressToken(): unknown {
-    return asObject(this.request.params?._meta).progressToken
-  }
-
-  /** Tells the server, with these params of a cancellation. */
-  cancel(cause: CliError, params: JsonObject = {}): void {
-    this.exchange?.channel.cancel(this.exchange.id, this.exchange.stream, this, params)
-    this.exchange?.reject(cause)
-  }
-}
 
 export class Relay {
   /** What came during the handshake, when there was no listener yet. */
@@ -101,7 +41,7 @@ export class Relay {
   #listener?: RelayListener
   readonly #open = new Set<Relayed>()
   readonly #order = new InOrder()
-  /** By the server's ids. */
+  /** The server's open requests, by their ids. */
   readonly #questions = new Map<unknown, Question>()
   readonly #requester: Requester
   /** The client's progress tokens by ours, for tasks, whose progress goes on after the response. */
@@ -128,7 +68,7 @@ export class Relay {
   /** Leaves no question of a kept server unanswered. */
   close(): void {
     for (const question of this.#questions.values())
-      question.answer({error: {code: -32603, message: 'The client has gone.'}})
+      question.answer({error: {code: INTERNAL_ERROR, message: 'The client has gone.'}})
     this.#leave()
   }
 
@@ -202,7 +142,7 @@ export class Relay {
     this.#open.add(call)
     const unwatch =
       deadline.timeout.seconds > 0 && watch(deadline.signal, () => call.cancel(interruption(deadline.signal)))
-    const requestSignal = isModernHttp(channel) ? stream.signal : undefined
+    const requestSignal = channel.isModernHttp ? stream.signal : undefined
     layer.send({jsonrpc: '2.0', id, method, params}, {headers, onResponse, owner: call, requestSignal}).catch(reject)
     try {
       return await promise
@@ -226,7 +166,7 @@ export class Relay {
 
   #needsList({params}: Payload): boolean {
     const channel = this.connection.current
-    return !channel || isModernHttp(channel) || needsList(this.#requester, params?.name)
+    return !channel || channel.isModernHttp || needsList(this.#requester, params?.name)
   }
 
   #onCancelled(params: JsonObject): void {
@@ -301,13 +241,13 @@ export class Relay {
   async #prepare(call: Relayed): Promise<Headers | undefined> {
     const {params = {}} = call.request
     const channel = this.connection.current ?? (await call.connect())
-    if (!isModernHttp(channel) && !needsList(this.#requester, params.name)) return undefined
+    if (!channel.isModernHttp && !needsList(this.#requester, params.name)) return undefined
     const isAllowed = (tool?: JsonObject, tools?: JsonObject[]): boolean => {
       call.tools = tools
       return tool !== undefined && !refusalOf('tools/call', params, call)
     }
     const tool = await this.findTool(params.name, call.sender, isAllowed)
-    return isModernHttp(channel) ? paramHeaders(tool?.inputSchema, params.arguments) : undefined
+    return channel.isModernHttp ? paramHeaders(tool?.inputSchema, params.arguments) : undefined
   }
 
   async #send(call: Relayed, headers?: Headers): Promise<Reply> {
@@ -330,7 +270,7 @@ export class Relay {
     return this.#send(call, await this.#prepare(call))
   }
 
-  /** Those that a message is about or, newest first, may be about. None if it may as well be another caller's. */
+  /** The senders that a message is about or, newest first, may be about. None if it may as well be another caller's. */
   #sendersOf(params: JsonObject, owner?: Owner): Sender[] {
     const askers = owner
       ? {isAnyones: false, owners: [owner]}
@@ -345,23 +285,8 @@ export class Relay {
   }
 }
 
-/** There a request has headers that mirror it, and is cancelled by closing its stream. */
-function isModernHttp({isModern, layer}: Channel): boolean {
-  return isModern && layer.hasPerRequestStream
-}
-
 function watch(signal: AbortSignal, onAbort: () => void): () => void {
   if (signal.aborted) onAbort()
   signal.addEventListener('abort', onAbort)
   return () => signal.removeEventListener('abort', onAbort)
-}
-
-function payloadOf(method: string, {params}: JsonObject): Payload {
-  return params == null ? {method} : {method, params: params as JsonObject}
-}
-
-/** What the server wrote, in the strict envelope that clients insist on. */
-function replyIn({message, raw}: Received): Reply {
-  if (message.error) return {error: {...asObject(raw.error), ...(message.error as JsonObject)}}
-  return {result: (isObject(raw.result) ? raw.result : message.result) as JsonObject}
 }

@@ -73,10 +73,10 @@ async function fetchAndKeep(call: Call): Promise<ToolList> {
   let list: ToolList
   try {
     const {items, ttlMs} = await fetchList(call, 'tools')
-    const {capabilities = {}, hasParamHeaders, isModern, layer} = connection.current ?? {}
+    const {capabilities = {}, isModernHttp, isModern, layer} = connection.current ?? {}
     // Over HTTP the stream that would carry the news is optional, and a modern server tells only subscribers.
     const announcesChanges = !isModern && !layer?.hasPerRequestStream && asObject(capabilities.tools).listChanged
-    const definitions = hasParamHeaders ? items.filter((tool) => isSound(call, tool)) : items
+    const definitions = isModernHttp ? items.filter((tool) => isSound(call, tool)) : items
     list = {definitions, fetchedAt: now(), holdsUntil: announcesChanges ? Infinity : askedAt + ttlMs}
   } catch (error) {
     const refusal = findCliError(error)

@@ -2,10 +2,10 @@
 import {CliError, toCliError} from '../errors.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
 import type {BridgedClient} from '../mcp/handshake.js'
-import type {Payload, Reply} from '../mcp/relay.js'
+import type {Payload, Reply} from '../mcp/relay-messages.js'
 import {isModern, NEWEST_LEGACY, REVISIONS} from '../mcp/revisions.js'
-import {report} from '../terminal/report.js'
 import {VERSION} from '../package.js'
+import {report} from '../terminal/report.js'
 import {abortable} from '../waiting.js'
 import {Client, ClientRequest, type Outlet} from './client.js'
 import {envelopeFault, revisionFault} from './envelope.js'
@@ -104,7 +104,7 @@ export class Bridge {
 
   #onNotification(notification: Payload): void {
     const {method, params = {}} = notification
-    // The server has had this one with its handshake.
+    // The bridge has sent this one already, with its own handshake.
     if (method === 'notifications/initialized') return
     if (method === 'notifications/cancelled') {
       // Among many clients an id names no one request.

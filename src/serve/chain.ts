@@ -1,9 +1,8 @@
 // An editor's entry `github` that runs `mcpcli serve -s github` would find itself, and start itself without end.
 // Each bridge therefore hands its server the entries that led to it.
-import {crc32} from 'node:zlib'
-
 import type {Environment} from '../environment.js'
 import {CliError} from '../errors.js'
+import {checksum} from '../json/hash.js'
 import {runsLocally, type Server} from '../servers/server.js'
 
 const CHAIN = 'MCPCLI_SERVE_CHAIN'
@@ -27,5 +26,5 @@ export function chained(server: Server, env: Environment): Server {
 /** The environment does not count, since a launcher such as npx changes it at each level. */
 function linkOf({configPath, entry, identity = entry, name}: Server): string {
   const {args, command, url} = identity
-  return crc32(JSON.stringify([configPath, name, command, args, url, entry.cwd])).toString(16)
+  return checksum([configPath, name, command, args, url, entry.cwd])
 }

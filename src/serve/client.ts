@@ -3,7 +3,7 @@ import type {CliError} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
 import type {JsonObject} from '../json/values.js'
 import type {BridgedClient} from '../mcp/handshake.js'
-import type {Payload, Question, Reply, Sender} from '../mcp/relay.js'
+import type {Payload, Question, Reply, Sender} from '../mcp/relay-messages.js'
 
 /** Where the messages about one request go. */
 export interface Outlet {

@@ -1,10 +1,10 @@
-// The members of `_meta` with which each modern request says what a handshake used to.
-import {LOG_LEVEL_KEY, PROTOCOL_VERSION_KEY, UNSUPPORTED_REVISION} from '../json/rpc.js'
+// The members of `_meta` with which each modern request says what a legacy client says in its handshake.
+import {INVALID_PARAMS, LOG_LEVEL_KEY, PROTOCOL_VERSION_KEY, revisionIn, UNSUPPORTED_REVISION} from '../json/rpc.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
 import type {BridgedClient} from '../mcp/handshake.js'
-import type {Payload, Reply} from '../mcp/relay.js'
+import type {Payload, Reply} from '../mcp/relay-messages.js'
 import {isModern, REVISIONS} from '../mcp/revisions.js'
-import {errorReply, INVALID_PARAMS} from './replies.js'
+import {errorReply} from './replies.js'
 
 export const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities'
 export const CLIENT_INFO_KEY = 'io.modelcontextprotocol/clientInfo'
@@ -19,10 +19,6 @@ export function metaOf({params}: Pick<Payload, 'params'>): JsonObject {
   return asObject(params?._meta)
 }
 
-export function hasEnvelope(request: Pick<Payload, 'params'>): boolean {
-  return metaOf(request)[PROTOCOL_VERSION_KEY] !== undefined
-}
-
 /** The refusal of a request whose envelope is incomplete. */
 export function envelopeFault(request: Payload): Reply | undefined {
   const {[CAPABILITIES_KEY]: capabilities, [PROTOCOL_VERSION_KEY]: revision} = metaOf(request)
@@ -31,7 +27,7 @@ export function envelopeFault(request: Payload): Reply | undefined {
 }
 
 export function revisionFault(request: Payload): Reply | undefined {
-  const requested = metaOf(request)[PROTOCOL_VERSION_KEY] as string
+  const requested = revisionIn(request) as string
   if (MODERN_REVISIONS.includes(requested)) return undefined
   return errorReply(UNSUPPORTED_REVISION, 'Unsupported protocol version', {requested, supported: MODERN_REVISIONS})
 }

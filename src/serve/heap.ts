@@ -36,7 +36,7 @@ async function exposeCollector(): Promise<() => void> {
   return collect
 }
 
-/** Of the space for new objects. */
+/** Sets how fast V8 grows its space for new objects. */
 async function setGrowth(factor: number): Promise<void> {
   const {setFlagsFromString} = await import('node:v8')
   setFlagsFromString(`--semi-space-growth-factor=${factor}`)

@@ -2,10 +2,11 @@
 import {findCliError} from '../errors.js'
 import {ExactNumber} from '../json/exact.js'
 import {parseVerbatim} from '../json/parse.js'
+import {INVALID_REQUEST, PARSE_ERROR} from '../json/rpc.js'
 import {asObject, isObject, type JsonObject} from '../json/values.js'
-import type {Payload, Reply} from '../mcp/relay.js'
+import type {Payload, Reply} from '../mcp/relay-messages.js'
 import type {Outlet} from './client.js'
-import {errorReply, INVALID_REQUEST, PARSE_ERROR} from './replies.js'
+import {errorReply} from './replies.js'
 
 export type IncomingRequest = Payload & {id: unknown; type: 'request'}
 

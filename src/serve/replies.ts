@@ -1,16 +1,9 @@
 // The replies that the bridge gives itself, in place of the server.
 import {errorJson} from '../error-json.js'
 import type {CliError, ErrorCode} from '../errors.js'
-import {METHOD_NOT_FOUND} from '../json/rpc.js'
-import type {Reply} from '../mcp/relay.js'
+import {INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND} from '../json/rpc.js'
+import type {Reply} from '../mcp/relay-messages.js'
 import type {Secrets} from '../text/secrets.js'
-
-export const PARSE_ERROR = -32700
-export const INVALID_REQUEST = -32600
-export const INVALID_PARAMS = -32602
-export const INTERNAL_ERROR = -32603
-export const HEADER_MISMATCH = -32020
-export const MISSING_CAPABILITY = -32021
 
 const RPC_CODES: Partial<Record<ErrorCode, number>> = {LOCKED: METHOD_NOT_FOUND, UNKNOWN_TOOL: INVALID_PARAMS}
 

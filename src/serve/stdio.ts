@@ -2,6 +2,7 @@
 import {CliError} from '../errors.js'
 import {stringifyJson} from '../json/exact.js'
 import {LineSplitter} from '../json/framing.js'
+import {isModernRequest} from '../json/rpc.js'
 import type {JsonObject} from '../json/values.js'
 import {MAX_MESSAGE_BYTES} from '../limits.js'
 import type {BridgedClient} from '../mcp/handshake.js'
@@ -10,7 +11,7 @@ import {abortable, deferred, settlesWithin} from '../waiting.js'
 import {Backlog} from './backlog.js'
 import {Bridge, declaredBy} from './bridge.js'
 import type {Outlet} from './client.js'
-import {declaredIn, envelopeFault, hasEnvelope, revisionFault} from './envelope.js'
+import {declaredIn, envelopeFault, revisionFault} from './envelope.js'
 import {gathering, type Incoming, type IncomingRequest, isAnswered, readMessages, response} from './messages.js'
 import {failureReply} from './replies.js'
 import type {Backend} from './upstream.js'
@@ -73,7 +74,7 @@ class StdioClient {
   #bridge?: Bridge
   readonly #closing = new Set<Promise<void>>()
   readonly #outlet: Outlet
-  /** Those in which the client has asked for a handshake since the server was last started. */
+  /** The revisions in which the client has asked for a handshake since the server was last started. */
   readonly #revisions = new Set<unknown>()
 
   constructor(
@@ -111,10 +112,10 @@ class StdioClient {
   #receive(message: Incoming, outlet: Outlet): void {
     if (message.type === 'invalid') return outlet.end(response(message.id, message.reply))
     // It may come before the handshake, without which no server is started.
-    if (message.type === 'request' && message.method === 'ping' && !this.#bridge && !hasEnvelope(message))
+    if (message.type === 'request' && message.method === 'ping' && !this.#bridge && !isModernRequest(message))
       return outlet.end(response(message.id, {result: {}}))
     if (message.type === 'request' && this.#startsAfresh(message)) {
-      const isModern = hasEnvelope(message)
+      const isModern = isModernRequest(message)
       const declared = isModern
         ? declaredIn(message)
         : declaredBy(message.method === 'initialize' ? message : {method: ''})
@@ -138,7 +139,7 @@ class StdioClient {
   #startsAfresh(request: IncomingRequest): boolean {
     const bridge = this.#bridge
     if (!bridge) return true
-    return hasEnvelope(request)
+    return isModernRequest(request)
       ? !bridge.isModern && bridge.startFailure !== undefined
       : request.method === 'initialize'
   }

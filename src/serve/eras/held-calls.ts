@@ -2,13 +2,13 @@
 // one call is held open across the client's several, and `requestState` says which it is.
 import {randomUUID} from 'node:crypto'
 
-import {LOG_LEVEL_KEY} from '../../json/rpc.js'
+import {INVALID_PARAMS, LOG_LEVEL_KEY} from '../../json/rpc.js'
 import {asObject} from '../../json/values.js'
-import type {Payload, Question, Reply, Sender} from '../../mcp/relay.js'
+import type {Payload, Question, Reply, Sender} from '../../mcp/relay-messages.js'
 import {deferred, type Deferred} from '../../waiting.js'
 import type {ClientRequest} from '../client.js'
 import {CAPABILITIES_KEY, LOG_LEVELS, metaOf} from '../envelope.js'
-import {errorReply, INVALID_PARAMS} from '../replies.js'
+import {errorReply} from '../replies.js'
 import {OpenQuestions} from './open-questions.js'
 import {canAnswer} from './route.js'
 
@@ -82,7 +82,7 @@ class HeldCall implements Sender {
   #outcome?: Promise<Reply>
 
   constructor(
-    /** The client's latest. */
+    /** The client's latest request for this call. */
     private request: ClientRequest,
     private readonly work: Work,
   ) {

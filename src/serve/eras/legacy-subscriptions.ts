@@ -2,7 +2,7 @@
 import type {CliError} from '../../errors.js'
 import {SUBSCRIPTION_ID} from '../../json/rpc.js'
 import {asObject, asString, type JsonObject, stringsIn} from '../../json/values.js'
-import {type Payload, type Reply} from '../../mcp/relay.js'
+import type {Payload, Reply} from '../../mcp/relay-messages.js'
 import {isWithin} from '../../mcp/uris.js'
 import {abortable, deferred} from '../../waiting.js'
 import type {ClientRequest} from '../client.js'

@@ -1,7 +1,8 @@
 // A legacy server's tasks, for a modern client. A tool runs as a task where the server requires that.
 import {RELATED_TASK} from '../../json/rpc.js'
 import {asObject, isObject, type JsonObject} from '../../json/values.js'
-import {NO_TIMEOUT, type Payload, type Question, type Relay, type Reply, type Sender} from '../../mcp/relay.js'
+import {NO_TIMEOUT, type Relay} from '../../mcp/relay.js'
+import type {Payload, Question, Reply, Sender} from '../../mcp/relay-messages.js'
 import {metaOf, withoutMeta} from '../envelope.js'
 import {OpenQuestions} from './open-questions.js'
 import {modernTask} from './tasks.js'

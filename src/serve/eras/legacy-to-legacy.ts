@@ -1,6 +1,6 @@
 // A legacy client and a legacy server: all passes as it is.
 import {asString} from '../../json/values.js'
-import type {Payload, Question, Reply} from '../../mcp/relay.js'
+import type {Payload, Question, Reply} from '../../mcp/relay-messages.js'
 import {isWithin} from '../../mcp/uris.js'
 import type {ClientRequest, Outlet} from '../client.js'
 import {canAnswer, decline, type Ends, type Route} from './route.js'

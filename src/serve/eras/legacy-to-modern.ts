@@ -1,22 +1,26 @@
 // A legacy client and a modern server. The bridge keeps the client's state, and puts it into each request.
 import {randomUUID} from 'node:crypto'
 
-import {LOG_LEVEL_KEY, PROTOCOL_VERSION_KEY, SUBSCRIPTION_ID} from '../../json/rpc.js'
+import {
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  LOG_LEVEL_KEY,
+  PROTOCOL_VERSION_KEY,
+  SUBSCRIPTION_ID,
+  TASKS_EXTENSION,
+} from '../../json/rpc.js'
 import {asArray, asObject, asString, isObject, type JsonObject} from '../../json/values.js'
-import {MAX_QUESTION_ROUNDS} from '../../limits.js'
-import {type Payload, type Question, type Reply} from '../../mcp/relay.js'
+import {MAX_QUESTION_ROUNDS, STATE_ONLY_PAUSE_MS} from '../../limits.js'
+import type {Payload, Question, Reply} from '../../mcp/relay-messages.js'
 import {listRoots} from '../../mcp/server-requests.js'
 import {abortable, deferred, sleep} from '../../waiting.js'
 import type {ClientRequest} from '../client.js'
 import {CAPABILITIES_KEY, CLIENT_INFO_KEY, LOG_LEVELS, withMeta, withoutMeta} from '../envelope.js'
-import {errorReply, INTERNAL_ERROR, INVALID_PARAMS} from '../replies.js'
+import {errorReply} from '../replies.js'
 import {ModernSubscriptions} from './modern-subscriptions.js'
 import {ModernTasks} from './modern-tasks.js'
 import {decline, type Ends, type Route} from './route.js'
-import {hasTasksExtension, TASKS_EXTENSION} from './tasks.js'
-
-// A server that asks nothing and only hands back its state wants the request again later.
-const STATE_ONLY_PAUSE_MS = 250
+import {hasTasksExtension} from './tasks.js'
 
 export class LegacyToModern implements Route {
   readonly #envelope: JsonObject

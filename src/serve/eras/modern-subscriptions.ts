@@ -1,7 +1,8 @@
 // Keeps the subscriptions open that give a legacy client a modern server's news.
 import {METHOD_NOT_FOUND} from '../../json/rpc.js'
 import {asArray, asObject, type JsonObject} from '../../json/values.js'
-import {NO_TIMEOUT, type Payload, type Reply} from '../../mcp/relay.js'
+import {NO_TIMEOUT} from '../../mcp/relay.js'
+import type {Payload, Reply} from '../../mcp/relay-messages.js'
 import {abortable, deferred, type Deferred, sleep} from '../../waiting.js'
 import {errorReply} from '../replies.js'
 import type {Ends} from './route.js'

@@ -2,14 +2,14 @@
 import {randomUUID} from 'node:crypto'
 
 import {roundedValue} from '../../json/exact.js'
-import {RELATED_TASK} from '../../json/rpc.js'
+import {INTERNAL_ERROR, INVALID_PARAMS, RELATED_TASK} from '../../json/rpc.js'
 import {asNumber, asObject, asString, isObject, type JsonObject} from '../../json/values.js'
 import {FOREVER_MS} from '../../limits.js'
-import type {Payload, Reply, Sender} from '../../mcp/relay.js'
+import type {Payload, Reply, Sender} from '../../mcp/relay-messages.js'
 import {sleep} from '../../waiting.js'
 import type {ClientRequest} from '../client.js'
 import {withMeta} from '../envelope.js'
-import {errorReply, INTERNAL_ERROR, INVALID_PARAMS} from '../replies.js'
+import {errorReply} from '../replies.js'
 import {legacyTask} from './tasks.js'
 
 export interface ModernServer {

@@ -1,8 +1,8 @@
 // A modern client and a legacy server. The bridge holds the session that the client knows nothing of.
 import type {CliError} from '../../errors.js'
-import {LOG_LEVEL_KEY} from '../../json/rpc.js'
+import {INVALID_PARAMS, LOG_LEVEL_KEY, TASKS_EXTENSION, URL_ELICITATION_REQUIRED} from '../../json/rpc.js'
 import {asArray, asObject, type JsonObject} from '../../json/values.js'
-import type {Payload, Question, Reply, Sender} from '../../mcp/relay.js'
+import type {Payload, Question, Reply, Sender} from '../../mcp/relay-messages.js'
 import {abortable, deferred} from '../../waiting.js'
 import type {ClientRequest} from '../client.js'
 import {
@@ -14,14 +14,13 @@ import {
   withMeta,
   withoutEnvelope,
 } from '../envelope.js'
-import {errorReply, INVALID_PARAMS, noSuchMethod} from '../replies.js'
+import {errorReply, noSuchMethod} from '../replies.js'
 import {HeldCalls, tell, type Work} from './held-calls.js'
 import {LegacySubscriptions} from './legacy-subscriptions.js'
 import {LegacyTasks} from './legacy-tasks.js'
 import {canAnswer, decline, type Ends, type Route} from './route.js'
-import {hasTasksExtension, TASKS_EXTENSION} from './tasks.js'
+import {hasTasksExtension} from './tasks.js'
 
-const URL_ELICITATION_REQUIRED = -32042
 const MAY_ASK = ['prompts/get', 'resources/read', 'tools/call']
 const CACHEABLE = /^(?:(?:prompts|resources|resources\/templates|tools)\/list|resources\/read|server\/discover)$/
 // These would change the session for all who share it.

@@ -1,7 +1,8 @@
 // A modern client and a modern server: all passes as it is, but a subscription is known by each side's own id.
 import {SUBSCRIPTION_ID} from '../../json/rpc.js'
 import type {JsonObject} from '../../json/values.js'
-import {NO_TIMEOUT, type Payload, type Question, type Reply} from '../../mcp/relay.js'
+import {NO_TIMEOUT} from '../../mcp/relay.js'
+import type {Payload, Question, Reply} from '../../mcp/relay-messages.js'
 import type {ClientRequest} from '../client.js'
 import {metaOf, withMeta} from '../envelope.js'
 import {decline, type Ends, type Route} from './route.js'

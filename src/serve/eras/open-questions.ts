@@ -1,9 +1,9 @@
 // A legacy server's questions, as a modern client gets them: by key, inside a result.
-import {RELATED_TASK} from '../../json/rpc.js'
+import {INTERNAL_ERROR, RELATED_TASK} from '../../json/rpc.js'
 import {getOwn, isObject, type JsonObject} from '../../json/values.js'
-import type {Question} from '../../mcp/relay.js'
+import type {Question} from '../../mcp/relay-messages.js'
 import {withoutMeta} from '../envelope.js'
-import {errorReply, INTERNAL_ERROR} from '../replies.js'
+import {errorReply} from '../replies.js'
 
 export class OpenQuestions {
   #lastKey = 0

@@ -1,7 +1,8 @@
 // A route joins a client of one era to a server of one era, for as long as that server is up.
 import {asObject, type JsonObject} from '../../json/values.js'
 import type {Channel} from '../../mcp/channel.js'
-import type {Payload, Question, Relay, RelayListener, Reply} from '../../mcp/relay.js'
+import type {Relay} from '../../mcp/relay.js'
+import type {Payload, Question, RelayListener, Reply} from '../../mcp/relay-messages.js'
 import {DECLINE} from '../../mcp/server-requests.js'
 import type {Client, ClientRequest} from '../client.js'
 import {noSuchMethod} from '../replies.js'
@@ -14,7 +15,7 @@ export interface Route extends RelayListener {
 }
 
 export interface Ends {
-  /** As it was first opened. */
+  /** The channel as it was first opened, for what the server said in its handshake. */
   channel: Channel
   client: Client
   /** Whether other clients use the same server, which was therefore told nothing of this one. */

@@ -1,13 +1,12 @@
 // A task in the form of 2025-11-25, and in that of the extension that replaced it.
+import {TASKS_EXTENSION} from '../../json/rpc.js'
 import {asObject, type JsonObject} from '../../json/values.js'
-
-export const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks'
 
 export function hasTasksExtension(capabilities: unknown): boolean {
   return asObject(asObject(capabilities).extensions)[TASKS_EXTENSION] != null
 }
 
-/** Less its outcome and its questions, which the older form hands over elsewhere. */
+/** The task less its outcome and its questions, which the older form hands over elsewhere. */
 export function legacyTask(task: JsonObject): JsonObject {
   const {error: _error, inputRequests: _asked, result: _result, resultType: _type, ...rest} = task
   const {pollIntervalMs: pollInterval, ttlMs: ttl = null, ...same} = rest

@@ -49,7 +49,7 @@ export class Access {
     if (!endpoint || (inPath && !secret)) return {message: 'There is no MCP endpoint here.', status: 404}
     const given = inPath === undefined ? /^Bearer +(\S+)$/i.exec(authorization)?.[1] : decoded(inPath)
     if (!secret || isSame(given ?? '', secret)) return undefined
-    // A 401 would send a client in search of an OAuth login, which does not mend a wrong URL.
+    // A 401 would send a client in search of an OAuth login, which does not fix a wrong URL.
     const status = inPath === undefined ? 401 : 403
     return {message: 'Use the URL that mcpcli serve printed, or send its secret as a bearer token.', status}
   }

@@ -2,11 +2,12 @@
 import type {IncomingMessage, ServerResponse} from 'node:http'
 
 import {stringifyJson} from '../../json/exact.js'
+import {INVALID_REQUEST} from '../../json/rpc.js'
 import type {JsonObject} from '../../json/values.js'
 import {MAX_MESSAGE_BYTES} from '../../limits.js'
 import type {Outlet} from '../client.js'
 import {response as rpcResponse} from '../messages.js'
-import {errorReply, INVALID_REQUEST} from '../replies.js'
+import {errorReply} from '../replies.js'
 
 const STREAM_HEADERS = {'cache-control': 'no-cache', 'content-type': 'text/event-stream', 'x-accel-buffering': 'no'}
 // Clients and proxies give up on a response that stays silent.

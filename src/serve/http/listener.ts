@@ -7,10 +7,10 @@ import {type AddressInfo, isIPv6} from 'node:net'
 import {CliError, hasCode, messageOf, usageError} from '../../errors.js'
 import {isLoopback} from '../../http/loopback.js'
 import {ByteCollector} from '../../json/framing.js'
+import {isModernRequest} from '../../json/rpc.js'
 import {MAX_MESSAGE_BYTES, tooLarge} from '../../limits.js'
 import {isModern} from '../../mcp/revisions.js'
 import {settlesWithin} from '../../waiting.js'
-import {hasEnvelope} from '../envelope.js'
 import {type Incoming, isGreeting, readMessages, response} from '../messages.js'
 import type {Backend} from '../upstream.js'
 import {Access, secretFrom} from './access.js'
@@ -114,7 +114,8 @@ class Endpoint {
     }
     const saysModern =
       !isGreeting(messages) && !exchange.header(SESSION_HEADER) && isModern(exchange.header(REVISION_HEADER) ?? '')
-    if (saysModern || (messages.type !== 'response' && hasEnvelope(messages))) this.stateless.post(exchange, messages)
+    if (saysModern || (messages.type !== 'response' && isModernRequest(messages)))
+      this.stateless.post(exchange, messages)
     else this.sessions.post(exchange, messages)
   }
 }

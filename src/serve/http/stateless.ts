@@ -1,12 +1,19 @@
 // Modern clients on HTTP. They have no sessions, so they all share one bridge and one server.
-import {METHOD_NOT_FOUND, PROTOCOL_VERSION_KEY, UNSUPPORTED_REVISION} from '../../json/rpc.js'
+import {
+  HEADER_MISMATCH,
+  METHOD_NOT_FOUND,
+  MISSING_CAPABILITY,
+  revisionIn,
+  UNSUPPORTED_REVISION,
+} from '../../json/rpc.js'
 import {asObject, type JsonObject} from '../../json/values.js'
 import {paramHeaders} from '../../mcp/header-marks.js'
-import type {Payload, Reply} from '../../mcp/relay.js'
+import type {Payload, Reply} from '../../mcp/relay-messages.js'
+import {headerText} from '../../text/header-value.js'
 import {Bridge} from '../bridge.js'
-import {envelopeFault, metaOf, MODERN_REVISIONS, revisionFault} from '../envelope.js'
+import {envelopeFault, MODERN_REVISIONS, revisionFault} from '../envelope.js'
 import {type Incoming, response} from '../messages.js'
-import {errorReply, HEADER_MISMATCH, MISSING_CAPABILITY} from '../replies.js'
+import {errorReply} from '../replies.js'
 import type {Backend} from '../upstream.js'
 import type {Exchange} from './exchange.js'
 import {REVISION_HEADER} from './sessions.js'
@@ -27,8 +34,6 @@ const NAMED_BY = new Map([
   ['tasks/update', 'taskId'],
   ['tools/call', 'name'],
 ])
-
-const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/
 
 export class Stateless {
   readonly #bridge: Bridge
@@ -59,29 +64,21 @@ export class Stateless {
 
 function headerFault(exchange: Exchange, request: Payload): Reply | undefined {
   const {method, params = {}} = request
-  if (exchange.header(REVISION_HEADER) !== metaOf(request)[PROTOCOL_VERSION_KEY])
-    return mismatch('MCP-Protocol-Version')
-  if (decoded(exchange.header('mcp-method')) !== method) return mismatch('Mcp-Method')
+  if (exchange.header(REVISION_HEADER) !== revisionIn(request)) return mismatch('MCP-Protocol-Version')
+  if (headerText(exchange.header('mcp-method')) !== method) return mismatch('Mcp-Method')
   const name = params[NAMED_BY.get(method) ?? '']
-  return typeof name === 'string' && decoded(exchange.header('mcp-name')) !== name ? mismatch('Mcp-Name') : undefined
+  return typeof name === 'string' && headerText(exchange.header('mcp-name')) !== name ? mismatch('Mcp-Name') : undefined
 }
 
 /** Holds the headers that mirror a tool's arguments against those arguments. */
 function paramFault(exchange: Exchange, {params}: Payload, tool?: JsonObject): Reply | undefined {
   for (const [name, value] of Object.entries(paramHeaders(tool?.inputSchema, params?.arguments))) {
-    const [given, expected] = [decoded(exchange.header(name.toLowerCase())), decoded(value)!]
+    const [given, expected] = [headerText(exchange.header(name.toLowerCase())), headerText(value)!]
     const isSameNumber =
       /^-?\d+(?:\.0+)?$/.test(expected) && given?.replace(/\.0+$/, '') === expected.replace(/\.0+$/, '')
     if (given !== expected && !isSameNumber) return mismatch(name)
   }
   return undefined
-}
-
-/** Undefined for a header that is missing or malformed. */
-function decoded(value: string | undefined): string | undefined {
-  const base64 = /^=\?base64\?(.*)\?=$/.exec(value ?? '')?.[1]
-  if (base64 === undefined) return /^[\t -~]*$/.test(value ?? '') ? value : undefined
-  return BASE64.test(base64) ? Buffer.from(base64, 'base64').toString() : undefined
 }
 
 function mismatch(header: string): Reply {

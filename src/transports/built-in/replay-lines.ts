@@ -2,8 +2,7 @@
 import {isUtf8} from 'node:buffer'
 import {readFileSync, statSync} from 'node:fs'
 
-import {getBOMEncoding} from '@exodus/bytes/encoding-lite.js'
-
+import {decoderFor} from '../../files/encoding.js'
 import {announceIfLarge} from '../../json/large-texts.js'
 import {type LineHead, OPENING, RECORDING_VERSION, VERSION_KEY} from '../../json/recording.js'
 import {endOfObject} from '../../json/scan.js'
@@ -40,8 +39,8 @@ export function readRecording(path: string, context: Context): Buffer {
 
 /** `name` is for messages. A line that a kill or a full disk cut short is passed over. */
 export function* linesOf(file: Buffer, name: string, context: Context): Generator<Line> {
-  const encoding = getBOMEncoding(file)
-  const bytes = encoding?.startsWith('utf-16') ? Buffer.from(new TextDecoder(encoding).decode(file)) : file
+  const decoder = decoderFor(file)
+  const bytes = decoder.encoding === 'utf-8' ? file : Buffer.from(decoder.decode(file))
   let number = 0
   const refuse = (fault: string, hint = 'Give a file that --record has written, or correct that line.'): Error =>
     context.error('START_FAILED', `Line ${number} of ${name} ${fault}.`, {hint})

@@ -4,7 +4,15 @@ import {resolve} from 'node:path'
 import {join} from 'shlex'
 
 import {parseUserJson} from '../../json/parse.js'
-import {LOG_LEVEL_KEY, METHOD_NOT_FOUND, methodOf, SUBSCRIPTION_ID, UNSUPPORTED_REVISION} from '../../json/rpc.js'
+import {
+  INVALID_PARAMS,
+  isHandshake,
+  LOG_LEVEL_KEY,
+  METHOD_NOT_FOUND,
+  methodOf,
+  SUBSCRIPTION_ID,
+  UNSUPPORTED_REVISION,
+} from '../../json/rpc.js'
 import {asObject, type JsonObject} from '../../json/values.js'
 import type {Message, ServerEntry, Transport, TransportContext} from '../../plugin-api.js'
 import {oneLine, truncate} from '../../text/escape.js'
@@ -17,7 +25,7 @@ import {missedAnswer, missedRequest} from './replay-miss.js'
 import {ReplayedTasks, withTaskId} from './replay-tasks.js'
 
 // Not METHOD_NOT_FOUND, which a client takes to mean that the server has no prompts, say.
-const MISS = -32602
+const MISS = INVALID_PARAMS
 const CHANGE = /^notifications\/(?:(\w+)\/list_changed|resources\/updated)$/
 
 export default function replay(server: ServerEntry, context: TransportContext): Transport {
@@ -181,8 +189,7 @@ class Replay implements Transport {
   }
 
   async #serve(method: string, given: JsonObject, playing: Playing): Promise<void> {
-    if (method === 'initialize' || method === 'server/discover')
-      return this.#respond(this.#greeting(method !== 'initialize'), playing)
+    if (isHandshake(method)) return this.#respond(this.#greeting(method !== 'initialize'), playing)
     if (method === 'ping' || method === 'logging/setLevel') return this.#respond({result: {}}, playing)
     if (method === 'subscriptions/listen') {
       const notifications = asObject(given.notifications)
