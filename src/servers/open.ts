@@ -87,13 +87,29 @@ function endpointOf(target: Target, connection: Connection): Endpoint {
 /** Its body is read no faster than a bridge's client takes the messages. */
 function paced(response: FetchResponse, connection: Connection): FetchResponse {
   const chunks = response.chunks.bind(response)
-  response.chunks = async function* (): AsyncGenerator<Uint8Array> {
-    for await (const chunk of chunks()) {
-      yield chunk
-      await connection.backlog
-    }
-  }
+  response.chunks = (): AsyncIterable<Uint8Array> => new PacedChunks(chunks()[Symbol.asyncIterator](), connection)
   return response
+}
+
+/** Unlike a generator, it adds no promise to a read while the client keeps up. */
+class PacedChunks implements AsyncIterableIterator<Uint8Array> {
+  constructor(
+    private readonly chunks: AsyncIterator<Uint8Array>,
+    private readonly connection: Connection,
+  ) {}
+
+  next(): Promise<IteratorResult<Uint8Array>> {
+    return this.connection.backlog?.then(() => this.chunks.next()) ?? this.chunks.next()
+  }
+
+  async return(): Promise<IteratorResult<Uint8Array>> {
+    await this.chunks.return?.()
+    return {done: true, value: undefined}
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this
+  }
 }
 
 function erasOf({asksAfresh, env, server}: Target, shared: () => Promise<SharedFetch>): EraMemory {

@@ -21,8 +21,9 @@ async function behind(name, entry, use) {
   const transports = BUILT_IN.filter(({declaration}) => declaration.name === name)
   const connection = open({bridged: {capabilities: {}}, env: {}, server: {entry, name}, transports})
   const {promise, resolve: catchUp} = deferred()
-  connection.join({backlog: () => promise, caller: {}, serverName: name})
   const heard = []
+  let backlog = promise.then(() => (backlog = undefined))
+  connection.join({backlog: () => (heard.length > 0 ? backlog : undefined), caller: {}, serverName: name})
   const transport = await connection.endpoint.transports[0].create()
   transport.onmessage = (message) => heard.push(message)
   try {
