@@ -105,10 +105,14 @@ export abstract class ServerCommand extends BaseCommand {
 
   /** Records the interaction until it is released, if a flag or a variable asks for that. */
   protected async record(interaction: Interaction, flags: ServerFlags): Promise<void> {
-    const path = flags.record ?? (this.context.env.MCPCLI_RECORD || undefined)
+    const path = this.recordingPath(flags)
     if (path === undefined) return
     const {record} = await import('../recording/record.js')
     this.#recordings.set(interaction, record(interaction, path, this.leaseOf(interaction)?.kept !== undefined))
+  }
+
+  protected recordingPath(flags: ServerFlags): string | undefined {
+    return flags.record ?? (this.context.env.MCPCLI_RECORD || undefined)
   }
 
   protected async release(interaction: Interaction, discard = false): Promise<void> {

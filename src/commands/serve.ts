@@ -87,6 +87,10 @@ With --port it serves Streamable HTTP on loopback, and prints its URL. The URL h
     }
     if (flags.port === undefined) return serveStdio(backend)
 
+    // The first client may come long after the person who could correct the path has left.
+    const recording = this.recordingPath(flags)
+    if (recording !== undefined) (await import('../recording/record.js')).prepareRecording(recording, {context, server})
+
     const {serveHttp} = await import('../serve/http/listener.js')
     return serveHttp(backend, {
       host: flags.host,

@@ -14,6 +14,8 @@ import {notAFile, RecordingFile} from './file.js'
 import {Recorder} from './recorder.js'
 import {serverLabel} from './server-label.js'
 
+type Setting = Pick<Interaction, 'context' | 'server'>
+
 interface Use {
   connection: Connection
   context: Context
@@ -48,7 +50,12 @@ export function record(interaction: Interaction, given: string, isShared: boolea
   }
 }
 
-function pathOf(given: string, {context, server}: Interaction): string {
+/** Makes the file, or throws if it cannot be recorded to. */
+export function prepareRecording(given: string, setting: Setting): void {
+  new RecordingFile(pathOf(given, setting), !setting.server.isLocked).prepare()
+}
+
+function pathOf(given: string, {context, server}: Setting): string {
   if (given === '' || given === '-')
     throw usageError('A recording needs the name of a file.', 'Write it as in --record seen.jsonl.')
   const path = absolutePath(given, context)

@@ -100,6 +100,11 @@ describe('--record', () => {
     assert.equal(existsSync(join(box.cwd, 'seen.jsonl')), false)
   })
 
+  scenario('does not open a port if it cannot record', async (box) => {
+    const words = ['serve', '-s', 'demo', '--port', '0', '--record', 'missing/seen.jsonl']
+    failed(await box.run(words), /Cannot write the recording/)
+  })
+
   scenario('records an editor through serve, and serves the recording to it', async (box) => {
     const ask = {message: 'Who?', requestedSchema: {properties: {name: {type: 'string'}}, type: 'object'}}
     const puppet = await box.puppet(
