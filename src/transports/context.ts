@@ -7,7 +7,7 @@ import {BUILT_IN, type TransportExtension} from './registry.js'
 /** The members that lead to the connection that the transport serves. */
 export type ConnectionSide = Omit<TransportContext, 'error' | 'spawn' | 'stringify' | 'transport'> & {
   /** Set while the server should not be read, since whoever gets its messages is behind. */
-  backlog?(): Promise<void> | undefined
+  backlog?: () => Promise<void> | undefined
 }
 
 const DEFAULT_HINT = 'Check that the server is running, and look at its log.'
