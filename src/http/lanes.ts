@@ -61,5 +61,7 @@ export async function proxyLane(proxy: ProxyRoute, closed: AbortSignal): Promise
 export function endedBy(closed: AbortSignal, socket: Socket): Socket {
   const destroy = (): void => void socket.destroy()
   closed.addEventListener('abort', destroy)
+  // A request hears of its socket's errors. Between two requests nobody does, and Node would throw them.
+  socket.on('error', () => {})
   return socket.once('close', () => closed.removeEventListener('abort', destroy))
 }
