@@ -70,6 +70,13 @@ export class Pool {
     })
   }
 
+  /** A socket that is free now, unless others are waiting for one. */
+  takeFree(purpose: Purpose): Lane | undefined {
+    if (this.#waiting.length > 0) return undefined
+    this.#prune()
+    return this.#pick(purpose)
+  }
+
   #add(): void {
     this.#opening++
     this.open().then(
@@ -114,6 +121,7 @@ export class Pool {
   }
 
   #serve(): void {
+    if (this.#waiting.length === 0) return
     this.#prune()
     this.#waiting = this.#waiting.filter((waiter) => {
       const lane = this.#pick(waiter.purpose)

@@ -133,5 +133,7 @@ export async function readRequest(input: Request | string | URL, init: FetchInit
 
 function inLowerCase(headers: RequestInit['headers'] = {}): Record<string, string> {
   const pairs = Symbol.iterator in headers ? [...new Headers(headers)] : Object.entries(headers)
-  return Object.fromEntries(pairs.map(([name, value]) => [name.toLowerCase(), String(value)]))
+  const lower: Record<string, string> = {}
+  for (const [name, value] of pairs) lower[name.toLowerCase()] = String(value)
+  return lower
 }

@@ -7,6 +7,7 @@ import {hasCode} from '../errors.js'
 import {abortable} from '../waiting.js'
 import {networkFailure} from './failures.js'
 import {directLane, endedBy, proxyLane} from './lanes.js'
+import {bareHost} from './no-proxy.js'
 import {isFresh, type Lane, Pool, type Purpose} from './pool.js'
 import type {ProxyRoute} from './proxy.js'
 
@@ -55,7 +56,8 @@ export class Sockets {
   async send(request: HttpRequest): Promise<IncomingMessage> {
     const route = await this.#routeTo(request.url)
     for (;;) {
-      const lane = await this.#take(route.pool, request)
+      request.signal?.throwIfAborted()
+      const lane = route.pool.takeFree(purposeOf(request)) ?? (await this.#take(route.pool, request))
       const [isStale, isReused] = [!isFresh(lane), lane.isUsed === true]
       if (isReused && !request.isRepeatable && route.pool.reusesSockets === undefined && (await isClosing(lane))) {
         route.pool.reusesSockets = false
@@ -80,7 +82,10 @@ export class Sockets {
     const {body, headers, method, signal, url} = given
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted()
-      const request = library.request(url, {...proxy?.requestOptions, agent: lane.agent, headers, method})
+      // Given the URL itself, Node makes options that it is slow to copy, and it copies them several times.
+      const [host, path, port] = [bareHost(url), url.pathname + url.search, Number(url.port) || undefined]
+      const options = {agent: lane.agent, headers, host, method, path, port, protocol: url.protocol}
+      const request = library.request(proxy ? {...proxy.requestOptions, ...options} : options)
       const abort = (): void => {
         reject(signal!.reason as Error)
         // With an error, a socket that is on its way back to the pool would emit it to no listener.

@@ -1,5 +1,6 @@
 // A fetch Response over a node:http one. Touching the global class loads all of Node's fetch, which takes
 // as long as starting Node, so that is left to the few methods that need it.
+import {once} from 'node:events'
 import type {IncomingMessage} from 'node:http'
 import {pipeline, type Readable} from 'node:stream'
 import {constants, createBrotliDecompress, createUnzip} from 'node:zlib'
@@ -59,7 +60,7 @@ export class NodeResponse implements FetchResponse {
   }
 
   chunks(): AsyncIterable<Uint8Array> {
-    return this.#body ?? this.#bytes
+    return this.#body ?? (this.#bytes === this.message && this.message.complete ? arrived(this.message) : this.#bytes)
   }
 
   header(name: string): string | undefined {
@@ -93,6 +94,13 @@ export class NodeResponse implements FetchResponse {
     const {headers, status, statusText} = this
     return new Response([204, 205, 304].includes(status) ? null : body, {headers: [...headers], status, statusText})
   }
+}
+
+/** Most bodies come with their headers, and a stream's own iterator costs more than the rest of reading one. */
+async function* arrived(message: IncomingMessage): AsyncGenerator<Uint8Array> {
+  for (let chunk; (chunk = message.read() as Buffer | null);) yield chunk
+  // Only then is its socket free for the next request.
+  if (!message.closed) await once(message, 'close')
 }
 
 /** No compression is asked for, since a proxy may then hold a stream back. Some gateways apply it anyway. */

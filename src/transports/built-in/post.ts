@@ -18,6 +18,7 @@ export interface PostOptions {
   url: string | URL
 }
 
+const POST_HEADERS = {accept: `application/json, ${EVENT_STREAM}`, 'content-type': 'application/json'}
 const WITH_USER_DATA = ['prompts/get', 'tasks/update', 'tools/call']
 // The next request can have the socket of a notification whose response ends within this time.
 const BODY_END_MS = 100
@@ -37,7 +38,7 @@ export function post(
   const method = methodOf(message)
   return context.fetch(url, {
     body: context.stringify(message),
-    headers: {...headers, accept: `application/json, ${EVENT_STREAM}`, 'content-type': 'application/json'},
+    headers: Object.assign({}, headers, POST_HEADERS),
     isRepeatable: method !== undefined && isRepeatable(method),
     method: 'POST',
     signal,
