@@ -7,8 +7,8 @@ import {ServerCommand} from '../cli/server-command.js'
 import {type CliError, EXIT_STATUS, isInterrupt} from '../errors.js'
 import {isKept} from '../keep-alive/keeping.js'
 import {chained, refuseLoop} from '../serve/chain.js'
-import {SmallHeap} from '../serve/heap.js'
 import {serveStdio} from '../serve/stdio.js'
+import {Tuning} from '../serve/tuning.js'
 import type {Backend} from '../serve/upstream.js'
 import type {Target} from '../servers/open.js'
 import type {Server} from '../servers/server.js'
@@ -49,11 +49,11 @@ With --port it serves Streamable HTTP on loopback, and prints its URL. The URL h
     }),
   }
 
-  /** The keep-alive process has other work too, so its heap is left alone. */
-  readonly #heap = this.host.connections ? undefined : new SmallHeap()
+  /** The keep-alive process has other work too, so it is left alone. */
+  readonly #tuning = this.host.connections ? undefined : new Tuning()
 
   protected override cleanUp(): Promise<unknown> {
-    return Promise.all([super.cleanUp(), this.#heap?.restore()])
+    return Promise.all([super.cleanUp(), this.#tuning?.restore()])
   }
 
   /** A signal is how a server is meant to be stopped, so only the exit status tells of it. */
@@ -80,10 +80,10 @@ With --port it serves Streamable HTTP on loopback, and prints its URL. The URL h
       isKept: host.connections !== undefined && isKept(readKeeping(flags, context.env, server)),
       open: async (bridged) => {
         const interaction = await this.open(input, {bridged, server})
-        if (this.#heap) interaction.listeners.add(this.#heap.onEvent)
+        if (this.#tuning) interaction.listeners.add(this.#tuning.onEvent)
         return interaction
       },
-      release: (interaction) => this.release(interaction).then(() => this.#heap?.noteRelease()),
+      release: (interaction) => this.release(interaction).then(() => this.#tuning?.noteRelease()),
     }
     if (flags.port === undefined) return serveStdio(backend)
 

@@ -52,7 +52,7 @@ export class Exchange implements Outlet {
 
   /** Keeps the way open for a reply that may take long. `onClose` runs when the response has ended or was cut. */
   hold(onClose: () => void): void {
-    if (this.takesStream) this.#heartbeat = setInterval(() => this.#write(':\n\n'), HEARTBEAT_MS)
+    if (this.takesStream) this.#heartbeat = setInterval(() => this.#write(':\n\n'), HEARTBEAT_MS).unref()
     this.response.once('close', () => {
       clearInterval(this.#heartbeat)
       onClose()

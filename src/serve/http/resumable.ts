@@ -45,7 +45,7 @@ class ResumableReply implements Outlet {
     private readonly takesPriming: boolean,
     private readonly forget: () => void,
   ) {
-    if (takesPriming) this.#timer = setTimeout(() => this.#prime(), QUICK_MS)
+    if (takesPriming) this.#timer = setTimeout(() => this.#prime(), QUICK_MS).unref()
   }
 
   end(reply?: JsonObject | JsonObject[]): void {

@@ -1,12 +1,18 @@
-// Keeps a busy bridge's memory flat. V8 lets its heap grow for as long as objects keep coming, though nearly all that
-// a bridge makes is gone by the next message, or with its session.
+// Tunes V8 for a busy bridge, which runs the same little code for each message and keeps nearly nothing that it makes.
 import type {ConnectionEvent} from '../mcp/requester.js'
 
 // V8 takes cached code only under the flags that it was made with, so they change once all code has been loaded.
 const MESSAGES_AT_START = 40
 const CONNECTIONS_PER_COLLECTION = 50
 
-export class SmallHeap {
+const FLAGS = [
+  // The space for new objects would grow for as long as they keep coming.
+  {name: 'semi-space-growth-factor', tuned: 1, usual: 2},
+  // Node 20 optimises a function only after thousands of messages. Later versions lack the flag.
+  ...(process.version.startsWith('v20.') ? [{name: 'interrupt-budget', tuned: 12_000, usual: 67_584}] : []),
+]
+
+export class Tuning {
   #collect?: () => void
   #connections = 0
   #messages = 0
@@ -19,12 +25,12 @@ export class SmallHeap {
   }
 
   readonly onEvent = ({type}: ConnectionEvent): void => {
-    if (type === 'traffic' && ++this.#messages === MESSAGES_AT_START) void setGrowth(1)
+    if (type === 'traffic' && ++this.#messages === MESSAGES_AT_START) void setFlags('tuned')
   }
 
   /** Must come before the code cache is saved. */
   async restore(): Promise<void> {
-    if (this.#messages >= MESSAGES_AT_START) await setGrowth(2)
+    if (this.#messages >= MESSAGES_AT_START) await setFlags('usual')
   }
 }
 
@@ -36,8 +42,7 @@ async function exposeCollector(): Promise<() => void> {
   return collect
 }
 
-/** Sets how fast V8 grows its space for new objects. */
-async function setGrowth(factor: number): Promise<void> {
+async function setFlags(value: 'tuned' | 'usual'): Promise<void> {
   const {setFlagsFromString} = await import('node:v8')
-  setFlagsFromString(`--semi-space-growth-factor=${factor}`)
+  for (const flag of FLAGS) setFlagsFromString(`--${flag.name}=${flag[value]}`)
 }
