@@ -16,6 +16,7 @@ import {BaseCommand, type Parsed, verbosityOf} from './base-command.js'
 import type {ServerFlags} from './flags.js'
 import {moveIfKept, readKeeping} from './keep-flags.js'
 import type {Values} from './parse.js'
+import type {Tuning} from './tuning.js'
 
 export type ServerInput = Pick<Parsed, 'raw'> & {flags: ServerFlags}
 
@@ -32,6 +33,8 @@ const pairsRead = new WeakMap<string[], Promise<ValuePair[]>>()
 export abstract class ServerCommand extends BaseCommand {
   /** False for a command that must see its server start and end, or that keeps none. */
   protected readonly canKeep: boolean = true
+  /** For a command that may handle a great many messages. */
+  protected readonly tuning?: Tuning
   #isKeepable = false
   readonly #leases = new Map<Interaction, Lease>()
   #plugins?: Plugins
@@ -44,7 +47,8 @@ export abstract class ServerCommand extends BaseCommand {
   }
 
   protected override cleanUp(): Promise<unknown> {
-    return Promise.all([...this.#releases, ...[...this.#leases.keys()].map((interaction) => this.release(interaction))])
+    const releases = [...this.#leases.keys()].map((interaction) => this.release(interaction))
+    return Promise.all([...this.#releases, ...releases, this.tuning?.restore()])
   }
 
   protected leaseOf(interaction: Interaction): Lease | undefined {
@@ -87,6 +91,7 @@ export abstract class ServerCommand extends BaseCommand {
       verbosity: verbosityOf(input),
     })
     this.#leases.set(interaction, lease)
+    if (this.tuning) interaction.listeners.add(this.tuning.onEvent)
     await this.record(interaction, flags).catch(async (error: unknown): Promise<never> => {
       await this.release(interaction)
       throw error

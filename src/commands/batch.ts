@@ -7,6 +7,7 @@ import {NOT_FROM_STDIN} from '../cli/flag-kinds.js'
 import {answerFlags, serverFlags, validateFlag} from '../cli/flags.js'
 import {strictFlag} from '../cli/output-flags.js'
 import {ServerCommand} from '../cli/server-command.js'
+import {tuningFor} from '../cli/tuning.js'
 import {takes} from '../completion/value-kinds.js'
 import {counted} from '../text/count.js'
 
@@ -42,6 +43,8 @@ For each it writes {"line", "id"?, "ok", "result" | "error"}, in input order and
       summary: 'Call this tool, with each line as its arguments.',
     }),
   }
+
+  protected override readonly tuning = tuningFor(this.host)
 
   protected async execute(): Promise<number> {
     const {context} = this

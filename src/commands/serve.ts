@@ -4,11 +4,11 @@ import {seconds} from '../cli/flag-kinds.js'
 import {serverFlags} from '../cli/flags.js'
 import {readKeeping} from '../cli/keep-flags.js'
 import {ServerCommand} from '../cli/server-command.js'
+import {tuningFor} from '../cli/tuning.js'
 import {type CliError, EXIT_STATUS, isInterrupt} from '../errors.js'
 import {isKept} from '../keep-alive/keeping.js'
 import {chained, refuseLoop} from '../serve/chain.js'
 import {serveStdio} from '../serve/stdio.js'
-import {Tuning} from '../serve/tuning.js'
 import type {Backend} from '../serve/upstream.js'
 import type {Target} from '../servers/open.js'
 import type {Server} from '../servers/server.js'
@@ -49,12 +49,7 @@ With --port it serves Streamable HTTP on loopback, and prints its URL. The URL h
     }),
   }
 
-  /** The keep-alive process has other work too, so it is left alone. */
-  readonly #tuning = this.host.connections ? undefined : new Tuning()
-
-  protected override cleanUp(): Promise<unknown> {
-    return Promise.all([super.cleanUp(), this.#tuning?.restore()])
-  }
+  protected override readonly tuning = tuningFor(this.host)
 
   /** A signal is how a server is meant to be stopped, so only the exit status tells of it. */
   protected execute(): Promise<number | void> {
@@ -78,12 +73,8 @@ With --port it serves Streamable HTTP on loopback, and prints its URL. The URL h
     const backend: Backend = {
       context,
       isKept: host.connections !== undefined && isKept(readKeeping(flags, context.env, server)),
-      open: async (bridged) => {
-        const interaction = await this.open(input, {bridged, server})
-        if (this.#tuning) interaction.listeners.add(this.#tuning.onEvent)
-        return interaction
-      },
-      release: (interaction) => this.release(interaction).then(() => this.#tuning?.noteRelease()),
+      open: (bridged) => this.open(input, {bridged, server}),
+      release: (interaction) => this.release(interaction).then(() => this.tuning?.noteRelease()),
     }
     if (flags.port === undefined) return serveStdio(backend)
 

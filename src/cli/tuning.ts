@@ -1,4 +1,4 @@
-// Tunes V8 for a busy bridge, which runs the same little code for each message and keeps nearly nothing that it makes.
+// Tunes V8 for a bridge or a batch, which runs the same little code for each message and keeps nearly nothing.
 import type {ConnectionEvent} from '../mcp/requester.js'
 
 // V8 takes cached code only under the flags that it was made with, so they change once all code has been loaded.
@@ -11,6 +11,11 @@ const FLAGS = [
   // Node 20 optimises a function only after thousands of messages. Later versions lack the flag.
   ...(process.version.startsWith('v20.') ? [{name: 'interrupt-budget', tuned: 12_000, usual: 67_584}] : []),
 ]
+
+/** The keep-alive process has other work too, so it is left alone. */
+export function tuningFor({connections}: {connections?: unknown}): Tuning | undefined {
+  return connections ? undefined : new Tuning()
+}
 
 export class Tuning {
   #collect?: () => void
