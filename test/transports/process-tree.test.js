@@ -1,27 +1,30 @@
 import assert from 'node:assert/strict'
 import {spawn} from 'node:child_process'
-import {once} from 'node:events'
-import {setTimeout as sleep} from 'node:timers/promises'
+import {subscribe, unsubscribe} from 'node:diagnostics_channel'
 
 import {descendantsIn, parseRows} from '../../src/transports/process-descendants.ts'
-import {ProcessTree} from '../../src/transports/process-tree.ts'
+import {until} from '../support/processes.js'
 
 describe('a server’s process tree', () => {
   it('leaves nothing in the process once the last server has ended', async () => {
-    const traces = () => [
-      process.listenerCount('exit'),
-      process.getActiveResourcesInfo().filter((name) => name === 'ProcessWrap'),
-    ]
-    const before = traces()
+    // A copy of its own, which no other test's server is in.
+    const {ProcessTree} = await import('../../src/transports/process-tree.ts?own')
+    const started = []
+    const onChild = ({process: child}) => started.push(child)
+    const before = process.listeners('exit')
+    const added = () => process.listeners('exit').filter((listener) => !before.includes(listener)).length
+    subscribe('child_process', onChild)
     const children = [1, 2].map(() => spawn('cat', {detached: true}))
     const trees = children.map((child) => new ProcessTree(child))
-    const closed = Promise.all(children.map((child) => once(child, 'close')))
-    assert.equal(process.listenerCount('exit'), before[0] + 1)
-    await sleep(50)
+    assert.equal(added(), 1)
+    // The third is the watchdog.
+    await until(() => started.length === 3).finally(() => unsubscribe('child_process', onChild))
     for (const [index, tree] of trees.entries()) assert.equal(await tree.end(() => children[index].stdin.end()), true)
-    await closed
-    await sleep(10)
-    assert.deepEqual(traces(), before)
+    assert.deepEqual(
+      started.map((child) => child.signalCode ?? child.exitCode),
+      [0, 0, 'SIGKILL'],
+    )
+    assert.equal(added(), 0)
   })
 })
 
