@@ -19,6 +19,16 @@ export const STATE_ONLY_PAUSE_MS = 250
 /** The longest delay that a timer takes; anything above it fires at once. */
 export const FOREVER_MS = 2 ** 31 - 1
 
+/** The pause between two polls of a task, from the one that its server asks for. */
+export function pollPause(askedMs = 500): number {
+  return Math.min(FOREVER_MS, Math.max(50, askedMs))
+}
+
+export function tooManyRounds(): CliError {
+  const message = `The server still asks for input after the limit of ${MAX_QUESTION_ROUNDS} rounds.`
+  return new CliError('LIMIT', message, 'Run again with -vv to see what it asks.')
+}
+
 export function tooLarge(what: string): CliError {
   const hint = 'Ask for less at a time, or pass the data by a path or a link.'
   return new CliError('LIMIT', `${what} is larger than the limit of 256 MiB.`, hint)

@@ -29,6 +29,12 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return signal ? abortable(slept, signal).finally(() => clearTimeout(timer)) : slept
 }
 
+/** Resolves once input that is already there has been read: the event loop polls between two of these turns. */
+export async function afterPendingInput(): Promise<void> {
+  await new Promise(setImmediate)
+  await new Promise(setImmediate)
+}
+
 export interface Deferred<T> {
   promise: Promise<T>
   reject: (reason: unknown) => void

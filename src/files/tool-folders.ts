@@ -5,7 +5,7 @@ import {dirname, extname, join} from 'node:path'
 import {IS_WINDOWS} from '../environment.js'
 import {attempt} from '../errors.js'
 import {asObject, type JsonObject} from '../json/values.js'
-import {ancestorsOf} from './ancestors.js'
+import {ancestorsOf, indexOfRepository} from './ancestors.js'
 import {statsOf} from './stats.js'
 
 interface ProjectKind {
@@ -33,7 +33,7 @@ export function toolFolders(script: string, kind: ProjectKind): string[] {
   const shared = ancestors.findIndex((folder, index) => index > 0 && isShared(folder))
   const folders = shared === -1 ? ancestors : ancestors.slice(0, shared)
   const isProject = (folder: string): boolean => kind.manifests.some((name) => existsSync(join(folder, name)))
-  const top = folders.findIndex((folder) => existsSync(join(folder, '.git')))
+  const top = indexOfRepository(folders)
   const roots =
     top === -1
       ? [folders.find(isProject), folders.find((folder) => kind.isWorkspace(folder))]

@@ -4,7 +4,7 @@ import http, {type IncomingMessage} from 'node:http'
 
 import type {Environment} from '../environment.js'
 import {hasCode} from '../errors.js'
-import {abortable} from '../waiting.js'
+import {abortable, afterPendingInput} from '../waiting.js'
 import {networkFailure} from './failures.js'
 import {directLane, endedBy, proxyLane} from './lanes.js'
 import {bareHost} from './no-proxy.js'
@@ -143,10 +143,9 @@ export class Sockets {
   }
 }
 
-/** The end of a socket may be right behind its last response, and the second turn comes after input has been read. */
+/** The end of a socket may be right behind its last response. */
 async function isClosing({socket}: Lane): Promise<boolean> {
-  await new Promise(setImmediate)
-  await new Promise(setImmediate)
+  await afterPendingInput()
   return socket?.writable === false
 }
 

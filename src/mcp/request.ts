@@ -2,7 +2,7 @@
 import {CliError, findCliError} from '../errors.js'
 import {isRepeatable, LOG_LEVEL_KEY, URL_ELICITATION_REQUIRED} from '../json/rpc.js'
 import {asArray, asObject, type JsonObject} from '../json/values.js'
-import {MAX_QUESTION_ROUNDS, STATE_ONLY_PAUSE_MS} from '../limits.js'
+import {MAX_QUESTION_ROUNDS, STATE_ONLY_PAUSE_MS, tooManyRounds} from '../limits.js'
 import {oneLine} from '../text/escape.js'
 import {abortable, sleep} from '../waiting.js'
 import type {Call, Progress} from './call.js'
@@ -58,11 +58,7 @@ export async function sendRequest(
       ...(result.requestState != null && {requestState: result.requestState}),
     }
   }
-  throw new CliError(
-    'LIMIT',
-    `The server still asks for input after the limit of ${MAX_QUESTION_ROUNDS} rounds.`,
-    'Run again with -vv to see what it asks.',
-  )
+  throw tooManyRounds()
 }
 
 /** Answers the requests that a modern server puts inside a result or a task. */

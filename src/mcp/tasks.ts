@@ -1,7 +1,7 @@
 // Waits for a tool that runs as a task: in the form of 2025-11-25, or of the 2026 extension.
 import {CliError, hasCode, isInterrupt, toCliError} from '../errors.js'
 import {asNumber, asObject, asString, type JsonObject} from '../json/values.js'
-import {FOREVER_MS} from '../limits.js'
+import {pollPause} from '../limits.js'
 import {oneLine} from '../text/escape.js'
 import {abortable, settlesWithin, sleep} from '../waiting.js'
 import type {Call} from './call.js'
@@ -9,7 +9,6 @@ import type {Deadline} from './deadline.js'
 import {rpcFailure} from './failures.js'
 import {answerInputRequests, sendRequest, withoutResultType} from './request.js'
 
-const POLL_MS = {default: 500, least: 50}
 const CANCEL_MS = 1000
 
 /** Resolves to the tool's result. A task that the caller gives up on is cancelled. */
@@ -46,7 +45,7 @@ export function isOver(task: JsonObject): boolean {
 /** How long the server wants to be left alone between polls, if it says. */
 export function pollIntervalOf(task: JsonObject): number | undefined {
   const ms = asNumber(task.pollIntervalMs ?? task.pollInterval)
-  return ms === undefined ? undefined : Math.min(FOREVER_MS, Math.max(POLL_MS.least, ms))
+  return ms === undefined ? undefined : pollPause(ms)
 }
 
 async function poll(
@@ -61,7 +60,7 @@ async function poll(
     sendRequest(call, method, {taskId, ...extra})
   const answered = new Set<string>()
   let outcome: Promise<JsonObject> | undefined
-  let pauseMs = POLL_MS.default
+  let pauseMs = pollPause()
 
   for (let task = first; ; task = await send('tasks/get')) {
     onStatus?.(task)

@@ -33,8 +33,7 @@ export function record(interaction: Interaction, given: string, isShared: boolea
   const path = pathOf(given, interaction)
   let use = [...uses].find((one) => one.connection === connection && one.context === context && one.path === path)
   if (!use) {
-    const file = new RecordingFile(path, !server.isLocked)
-    file.prepare()
+    const file = preparedFile(path, interaction)
     const recorder = new Recorder(connection, {context, file, isShared, server: serverLabel(server, context.secrets)})
     uses.add((use = {connection, context, interactions: 0, path, recorder}))
     connection.observers.add(recorder.onTraffic)
@@ -52,7 +51,13 @@ export function record(interaction: Interaction, given: string, isShared: boolea
 
 /** Makes the file, or throws if it cannot be recorded to. */
 export function prepareRecording(given: string, setting: Setting): void {
-  new RecordingFile(pathOf(given, setting), !setting.server.isLocked).prepare()
+  preparedFile(pathOf(given, setting), setting)
+}
+
+function preparedFile(path: string, {server}: Setting): RecordingFile {
+  const file = new RecordingFile(path, !server.isLocked)
+  file.prepare()
+  return file
 }
 
 function pathOf(given: string, {context, server}: Setting): string {

@@ -1,12 +1,9 @@
-import {existsSync} from 'node:fs'
-import {join} from 'node:path'
-
-import {ancestorsOf} from '../files/ancestors.js'
+import {ancestorsOf, indexOfRepository} from '../files/ancestors.js'
 
 /** From a folder up to its repository's root. Outside a repository, only that folder. */
 export function projectFolders(cwd: string): string[] {
   const folders = ancestorsOf(cwd)
-  const top = folders.findIndex((folder) => existsSync(join(folder, '.git')))
+  const top = indexOfRepository(folders)
   return folders.slice(0, Math.max(top, 0) + 1)
 }
 

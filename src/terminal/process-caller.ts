@@ -5,6 +5,7 @@ import {isatty} from 'node:tty'
 
 import {isStdinPath} from '../files/devices.js'
 import {openFile} from '../files/open.js'
+import {afterPendingInput} from '../waiting.js'
 import type {Caller, InputStream, StdinState} from './context.js'
 import {SIGNAL_CODES, type SignalName} from './interrupts.js'
 import type {Sink} from './output.js'
@@ -41,9 +42,7 @@ async function peekStdin(): Promise<StdinState> {
   const onData = (): void => void (state = 'waiting')
   const onEnd = (): void => void (state = state === 'waiting' ? state : 'ended')
   process.stdin.on('data', onData).on('end', onEnd).on('error', onEnd)
-  // The event loop polls its descriptors between two of these.
-  await new Promise(setImmediate)
-  await new Promise(setImmediate)
+  await afterPendingInput()
   process.stdin.off('data', onData).pause()
   return state
 }

@@ -5,9 +5,7 @@ import {NO_TIMEOUT, type Relay} from '../../mcp/relay.js'
 import type {Payload, Question, Reply, Sender} from '../../mcp/relay-messages.js'
 import {metaOf, withoutMeta} from '../envelope.js'
 import {OpenQuestions} from './open-questions.js'
-import {modernTask} from './tasks.js'
-
-const CANCEL_MS = 5000
+import {CANCEL_MS, modernTask} from './tasks.js'
 
 export class LegacyTasks {
   readonly #closed = new AbortController()

@@ -10,7 +10,7 @@ import {
   TASKS_EXTENSION,
 } from '../../json/rpc.js'
 import {asArray, asObject, asString, isObject, type JsonObject} from '../../json/values.js'
-import {MAX_QUESTION_ROUNDS, STATE_ONLY_PAUSE_MS} from '../../limits.js'
+import {MAX_QUESTION_ROUNDS, STATE_ONLY_PAUSE_MS, tooManyRounds} from '../../limits.js'
 import type {Payload, Question, Reply} from '../../mcp/relay-messages.js'
 import {listRoots} from '../../mcp/server-requests.js'
 import {abortable, deferred, sleep} from '../../waiting.js'
@@ -115,10 +115,7 @@ export class LegacyToModern implements Route {
       if (!answered.result.inputResponses) await sleep(STATE_ONLY_PAUSE_MS, signal)
       answers = {...answered.result, ...(requestState != null && {requestState})}
     }
-    return errorReply(
-      INTERNAL_ERROR,
-      `The server still asks for input after the limit of ${MAX_QUESTION_ROUNDS} rounds.`,
-    )
+    return errorReply(INTERNAL_ERROR, tooManyRounds().message)
   }
 
   #enveloped({method, params}: Payload): Payload {

@@ -4,13 +4,13 @@ import {randomUUID} from 'node:crypto'
 import {roundedValue} from '../../json/exact.js'
 import {INTERNAL_ERROR, INVALID_PARAMS, RELATED_TASK} from '../../json/rpc.js'
 import {asNumber, asObject, asString, isObject, type JsonObject} from '../../json/values.js'
-import {FOREVER_MS} from '../../limits.js'
+import {pollPause} from '../../limits.js'
 import type {Payload, Reply, Sender} from '../../mcp/relay-messages.js'
 import {sleep} from '../../waiting.js'
 import type {ClientRequest} from '../client.js'
 import {withMeta} from '../envelope.js'
 import {errorReply} from '../replies.js'
-import {legacyTask} from './tasks.js'
+import {CANCEL_MS, legacyTask} from './tasks.js'
 
 export interface ModernServer {
   /** Puts questions to the client, with `meta` added to each. Resolves to `{inputResponses}`, or to its refusal. */
@@ -18,8 +18,6 @@ export interface ModernServer {
   send(request: Payload, sender: Sender): Promise<Reply>
 }
 
-const POLL_MS = {default: 500, least: 50}
-const CANCEL_MS = 5000
 const FINISHED_TTL_MS = 300_000
 
 export class ModernTasks {
@@ -104,8 +102,7 @@ export class ModernTasks {
           : await server.send({method: 'tasks/update', params: {taskId, ...answers.result}}, request)
         if (reply.error) return (giveUp?.(), reply)
       }
-      const pauseMs = asNumber(roundedValue(task.pollIntervalMs)) ?? POLL_MS.default
-      await sleep(Math.min(FOREVER_MS, Math.max(POLL_MS.least, pauseMs)), request.signal)
+      await sleep(pollPause(asNumber(roundedValue(task.pollIntervalMs))), request.signal)
     }
   }
 

@@ -2,6 +2,9 @@
 import {TASKS_EXTENSION} from '../../json/rpc.js'
 import {asObject, type JsonObject} from '../../json/values.js'
 
+/** How long the server has to answer the cancellation of a task that the bridge was waiting for. */
+export const CANCEL_MS = 5000
+
 export function hasTasksExtension(capabilities: unknown): boolean {
   return asObject(asObject(capabilities).extensions)[TASKS_EXTENSION] != null
 }
